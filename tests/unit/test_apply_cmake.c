@@ -88,6 +88,45 @@ static const Scenario scenarios[] = {
       .value = "sm_72",
       .replacement = "sm_90",
       .build = "cmake -B b && cmake --build b" },
+    { .name = "a branch that did not run keeps its architecture, and one that is emptied goes",
+      .files = "== CMakeLists.txt\n"
+               "project(p CXX CUDA)\n"
+               "if(TOOLKIT VERSION_LESS 11)\n"
+               "  string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_30,code=sm_30\")\n"
+               "endif()\n"
+               "\n"
+               "[-string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_50,code=sm_50\")\n"
+               "string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_52,code=sm_52\")\n"
+               "\n"
+               "if(TOOLKIT VERSION_GREATER 8)\n"
+               "  string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_60,code=sm_60\")\n"
+               "  string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_61,code=sm_61\")\n"
+               "endif()\n"
+               "\n"
+               "-]string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_90,code=sm_90\")\n"
+               "add_executable(app a.cu)\n",
+      .commands = "*b> nvcc -gencode arch=compute_50,code=sm_50 -gencode arch=compute_52,code=sm_52 "
+                  "-gencode arch=compute_60,code=sm_60 -gencode arch=compute_61,code=sm_61 "
+                  "-gencode arch=compute_90,code=sm_90 -c /work/a.cu -o CMakeFiles/app.dir/a.cu.o",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90",
+      .build = "cmake -B b && cmake --build b" },
+    { .name = "of two lists of architectures, the one that was used changes",
+      .files = "== CMakeLists.txt\n"
+               "if(TOOLKIT VERSION_LESS 11)\n"
+               "  set(CMAKE_CUDA_ARCHITECTURES 35 60)\n"
+               "else()\n"
+               "  set(CMAKE_CUDA_ARCHITECTURES[- 60-] 90)\n"
+               "endif()\n"
+               "project(p CXX CUDA)\n"
+               "add_executable(app a.cu)\n",
+      .commands = "*b> nvcc -gencode arch=compute_60,code=sm_60 -gencode arch=compute_90,code=sm_90 "
+                  "-c /work/a.cu -o CMakeFiles/app.dir/a.cu.o",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90",
+      .build = "cmake -B b && cmake --build b" },
     { .name = "a list of architectures behind a variable",
       .files = "== CMakeLists.txt\n"
                "project(p CXX CUDA)\n"

@@ -121,6 +121,18 @@ static const Scenario scenarios[] = {
       .kind = CHANGE_DROP_ARCH,
       .value = "sm_72",
       .replacement = "sm_90" },
+    { .name = "a condition that would hold nothing goes",
+      .files = "== Makefile\n"
+               "[-ifndef MODERN\n"
+               "ARCH += -gencode=arch=compute_30,code=sm_30\n"
+               "endif\n"
+               "-]ARCH += -gencode=arch=compute_90,code=sm_90\n"
+               "a:\n"
+               "\tnvcc $(ARCH) a.cu\n",
+      .commands = "*a: nvcc -gencode=arch=compute_30,code=sm_30 -gencode=arch=compute_90,code=sm_90 a.cu",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90" },
     { .name = "an architecture on lines that the build never reached",
       .files = "== Makefile\n"
                "a: a.o\n"

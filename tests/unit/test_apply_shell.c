@@ -63,6 +63,18 @@ static const Scenario scenarios[] = {
       .value = "sm_72",
       .replacement = "sm_90",
       .build = "sh build.sh" },
+    { .name = "a condition that would hold nothing goes",
+      .files = "== build.sh\n"
+               "GPU=\"-gencode arch=compute_90,code=sm_90\"\n"
+               "[-if [ -z \"$MODERN\" ]; then\n"
+               "    GPU=\"$GPU -gencode arch=compute_60,code=sm_60\"\n"
+               "fi\n"
+               "-]nvcc $GPU a.cu\n",
+      .commands = "*nvcc -gencode arch=compute_90,code=sm_90 -gencode arch=compute_60,code=sm_60 a.cu",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90",
+      .build = "sh build.sh" },
     { .name = "another -gencode joins the variable",
       .files = "== build.sh\n"
                "GPU=\"-gencode arch=compute_86,code=sm_86[+ -gencode arch=compute_90,code=sm_90+]\"\n"

@@ -196,17 +196,24 @@ static gsize after_line_end(const char *bytes, gsize at)
     return at + (bytes[at] == '\n');
 }
 
-/* With its line end; and where a blank line stands on each side, with one of them. */
-static Span whole_lines(Span span)
+/* Where whole lines have a blank line on each side, with one of them. */
+static Span with_blank_line(Span span)
 {
-    span = span_lines(span);
     const char *bytes = span.script->bytes;
-    span.end = after_line_end(bytes, span.end);
+    if ((span.start > 0 && bytes[span.start - 1] != '\n') || span.end == 0 || bytes[span.end - 1] != '\n')
+        return span;
     gsize above = span.start > 1 && bytes[span.start - 2] == '\r' ? 2 : 1;
     if ((span.start == 0 || (span.start >= above && starts_line(bytes, span.start - above))) &&
         ends_line(bytes, span.end))
         span.end = after_line_end(bytes, span.end);
     return span;
+}
+
+static Span whole_lines(Span span)
+{
+    span = span_lines(span);
+    span.end = after_line_end(span.script->bytes, span.end);
+    return with_blank_line(span);
 }
 
 gboolean edits_remove_lines(Edits *edits, Span span)
@@ -307,6 +314,57 @@ static void settle_removals(GPtrArray *list)
     g_ptr_array_sort(list, by_place);
 }
 
+/* The lines that open and close a condition around whole lines that go, or else just these. */
+static Span with_emptied_condition(Span span)
+{
+    static const char *const brackets[][2] = {
+        [SYNTAX_MAKE] = { "\\A *ifn?(eq|def)\\b", "\\A *endif\\b" },
+        [SYNTAX_SHELL] = { "\\A\\s*if\\s+\\[[^;]*;\\s*then\\s*\\z", "\\A\\s*fi\\s*\\z" },
+        [SYNTAX_CMAKE] = { "(?i)\\A\\s*if\\s*\\(.*\\)\\s*\\z", "(?i)\\A\\s*endif\\s*\\(.*\\)\\s*\\z" },
+    };
+    const char *bytes = span.script->bytes;
+    if (span.start == 0 || span.start == span.end || bytes[span.start - 1] != '\n' || bytes[span.end - 1] != '\n')
+        return span;
+    Span above = { span.script, span.start - 1, span.start - 1 };
+    while (above.start > 0 && bytes[above.start - 1] != '\n')
+        above.start--;
+    Span below = { span.script, span.end, span.end + strcspn(bytes + span.end, "\r\n") };
+    g_autofree char *opening = span_text(above);
+    g_autofree char *closing = span_text(below);
+    if (!pattern_matches(brackets[span.script->syntax][0], opening) ||
+        !pattern_matches(brackets[span.script->syntax][1], closing))
+        return span;
+    return (Span){ span.script, above.start, after_line_end(bytes, below.end) };
+}
+
+static gboolean is_removal(const Edit *edit)
+{
+    return !*edit->text && edit->span.end > edit->span.start;
+}
+
+/* Lines that go side by side are one removal, which leaves no empty condition and no two blank lines. */
+static void settle_removed_lines(GPtrArray *list)
+{
+    for (guint i = 0; i < list->len; i++) {
+        Edit *edit = list->pdata[i];
+        Span *span = &edit->span;
+        if (!is_removal(edit) || !span->script->path)
+            continue;
+        const Edit *next = NULL;
+        while ((next = i + 1 < list->len ? list->pdata[i + 1] : NULL) && next->span.script == span->script &&
+               next->span.start == span->end && is_removal(next)) {
+            span->end = next->span.end;
+            g_ptr_array_remove_index(list, i + 1);
+        }
+        const Edit *previous = i > 0 ? list->pdata[i - 1] : NULL;
+        Span wider = with_blank_line(with_emptied_condition(*span));
+        if ((!previous || previous->span.script != span->script || previous->span.end < wider.start ||
+             (previous->span.end == wider.start && is_removal(previous))) &&
+            (!next || next->span.script != span->script || next->span.start >= wider.end))
+            *span = wider;
+    }
+}
+
 /* What begins inside an earlier edit is cut down to the rest; a replacement that would be cut is given up. */
 static void settle_overlaps(GPtrArray *list)
 {
@@ -328,6 +386,7 @@ void edits_commit(Edits *edits, Draft *draft)
 {
     settle_removals(edits->list);
     settle_overlaps(edits->list);
+    settle_removed_lines(edits->list);
     for (guint i = edits->list->len; i-- > 0;) {
         const Edit *edit = edits->list->pdata[i];
         Span span = edit->span;

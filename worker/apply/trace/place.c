@@ -9,6 +9,11 @@ gboolean span_equal(Span a, Span b)
     return a.script == b.script && a.start == b.start && a.end == b.end;
 }
 
+gboolean span_holds(Span outer, Span inner)
+{
+    return inner.script && inner.script == outer.script && inner.start >= outer.start && inner.end <= outer.end;
+}
+
 char *span_text(Span span)
 {
     return span.script ? g_strndup(span.script->bytes + span.start, span.end - span.start) : g_strdup("");
@@ -106,11 +111,6 @@ const Reference *place_reference(const Traced *word, guint depth)
     while (depth-- > 0)
         via = via->inner;
     return via;
-}
-
-static gboolean span_holds(Span span, Span part)
-{
-    return part.script == span.script && part.start >= span.start && part.end <= span.end;
 }
 
 gboolean place_feeds(Span span, const Traced *word)

@@ -22,6 +22,7 @@ gboolean place_feeds(Span span, const Traced *word);
 gboolean place_comes_through(const Traced *word, const char *names);
 
 gboolean span_equal(Span a, Span b);
+gboolean span_holds(Span outer, Span inner);
 char *span_text(Span span);
 /* TRUE if it is one call of a function, or a substitution, which may stand for many words. */
 gboolean span_is_function(Span span);
