@@ -116,6 +116,24 @@ static void test_ranks_the_causes(void **state G_GNUC_UNUSED)
     }
 }
 
+static void expect_first_holder(const char *object, const char *wanted)
+{
+    g_autoptr(Evidence) evidence = evidence_new(EVIDENCE_SOURCES);
+    add_input(evidence, "main.o", "U_Z1fv Tmain");
+    add_input(evidence, object, "T_Z1fv");
+    add_input(evidence, "libx.so", "T_Z1fv");
+    g_autoptr(Command) link = command_parse("g++ main.o", "");
+    g_autoptr(LinkMap) map = link_map_new(evidence, link);
+    g_autoptr(GPtrArray) holdings = holdings_find(&(Want){ .map = map, .name = "_Z1fv" });
+    assert_string_equal(((Holding *)holdings->pdata[0])->unit->file->path, wanted);
+}
+
+static void test_names_the_library_where_cmake_made_the_object(void **state G_GNUC_UNUSED)
+{
+    expect_first_holder("x.o", "x.o");
+    expect_first_holder("CMakeFiles/x.dir/x.cu.o", "libx.so");
+}
+
 static void test_finds_what_the_host_linker_spelled(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Evidence) evidence = evidence_new(EVIDENCE_OBJECTS);
@@ -171,6 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_ranks_the_causes),
+        cmocka_unit_test(test_names_the_library_where_cmake_made_the_object),
         cmocka_unit_test(test_finds_what_the_host_linker_spelled),
         cmocka_unit_test(test_infers_the_link),
     };

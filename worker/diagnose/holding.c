@@ -194,12 +194,15 @@ static int rank_of(const Holding *holding)
     gboolean linked = holding->unit->entry != NULL;
     switch (holding->relation) {
     case RELATION_NOT_LINKED:
-        return holding->unit->input->kind == INPUT_SHARED_LIBRARY ? 3 : holding->unit->input->member ? 1 : 2;
+        if (holding->unit->input->kind == INPUT_SHARED_LIBRARY)
+            return 3;
+        /* Under CMake one links a library, never the objects that it was made of. */
+        return holding->unit->input->member ? 1 : strstr(holding->unit->file->path, "CMakeFiles/") ? 4 : 2;
     case RELATION_HOST_ONLY:
     case RELATION_LOCAL:
-        return linked ? 4 : 6;
+        return linked ? 5 : 7;
     default:
-        return linked ? 0 : 5;
+        return linked ? 0 : 6;
     }
 }
 
