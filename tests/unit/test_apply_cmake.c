@@ -127,6 +127,37 @@ static const Scenario scenarios[] = {
       .value = "sm_72",
       .replacement = "sm_90",
       .build = "cmake -B b && cmake --build b" },
+    { .name = "a library joins the call in the target's own branch, under an option whose default is not known",
+      .files = "== CMakeLists.txt\n"
+               "project(p CXX CUDA)\n"
+               "option(GPU \"on the GPU\" ${CUDA_FOUND})\n"
+               "if(GPU)\n"
+               "  add_executable(app a.cu)\n"
+               "  target_link_libraries(app z[+ m+])\n"
+               "else()\n"
+               "  other_executable(app a.cu)\n"
+               "  target_link_libraries(app other)\n"
+               "endif()\n",
+      .commands = "*b> g++ CMakeFiles/app.dir/a.cu.o -o app -lz",
+      .kind = CHANGE_ADD_LIBRARY,
+      .value = "-lm",
+      .build = "cmake -B b && cmake --build b" },
+    { .name = "a line at the end asks whether its target exists",
+      .files = "== CMakeLists.txt\n"
+               "project(p CXX CUDA)\n"
+               "if(ONE)\n"
+               "  add_executable(app a.cu)\n"
+               "elseif(TWO)\n"
+               "  add_executable(app b.cu)\n"
+               "endif()\n"
+               "[+if(TARGET app)\n"
+               "  target_link_libraries(app PRIVATE m)\n"
+               "endif()\n"
+               "+]",
+      .commands = "*b> g++ CMakeFiles/app.dir/a.cu.o -o app",
+      .kind = CHANGE_ADD_LIBRARY,
+      .value = "-lm",
+      .build = "cmake -B b && cmake --build b" },
     { .name = "a list of architectures behind a variable",
       .files = "== CMakeLists.txt\n"
                "project(p CXX CUDA)\n"

@@ -37,7 +37,7 @@ static gboolean is_for_another(const Target *target, const CMakeCall *call)
 static const CMakeStatement *conditional_statement_at(const CMakeProject *project, Span place)
 {
     EACH (const CMakeCall, call, place.script ? project->calls : NULL)
-        if (call->conditional && span_holds(call->statement->span, place))
+        if (call->branch && span_holds(call->statement->span, place))
             return call->statement;
     return NULL;
 }

@@ -44,7 +44,7 @@ static const Traced *source_argument(const Target *target, const char *path, con
 {
     const Traced *found = NULL;
     EACH (const CMakeCall, call, target->project->calls) {
-        gboolean is_sure = call == target->definition || !call->conditional;
+        gboolean is_sure = call == target->definition || !call->branch;
         const GPtrArray *arguments = lists_sources_of(target, call) ? call->arguments : NULL;
         EACH (const Traced, argument, arguments) {
             g_autofree char *file = path_from_root(call->directory, argument->text);
@@ -77,7 +77,7 @@ static gboolean add_source(const Target *target, const char *path)
         return FALSE;
     /* CMake passes over a source whose language is not enabled. */
     const CMakeCall *listing = NULL;
-    if (source_argument(target, path, &listing) && !listing->conditional)
+    if (source_argument(target, path, &listing) && !listing->branch)
         return TRUE;
     Span listed = last && traced_is_written(last) ? place_listed(last, last) : (Span){ 0 };
     if (listed.script && (writer->reach == REACH_SHARED || target_uses_findcuda(target)) &&

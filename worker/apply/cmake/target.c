@@ -120,10 +120,23 @@ static gboolean add_after(const Target *target, const CMakeCall *call, const cha
     return edits_add_lines_after(target->writer->edits, span, in_style_of(target, span, line));
 }
 
+static const CMakeCall *last_definition(const Target *target)
+{
+    const CMakeCall *last = NULL;
+    EACH (const CMakeCall, call, target->project->calls)
+        if (call_defines_target(call) && g_str_equal(cmake_argument(call, 0), target->name))
+            last = call;
+    return last;
+}
+
 gboolean target_add_line(const Target *target, const char *line)
 {
     if (target->definition && !target->definition->repeated)
         return add_after(target, target->definition, line);
+    /* The end of the file is also reached by a configuration that lacks the target. */
+    const CMakeCall *defined = target->name ? last_definition(target) : NULL;
+    if (defined && defined->branch)
+        line = writer_format(target->writer, "if(TARGET %s)\n  %s\nendif()", target->name, line);
     const Script *script = g_hash_table_lookup(target->project->listed, target->directory);
     return script && edits_insert(target->writer->edits, script, script->size,
                                   writer_format(target->writer, "%s%s\n",
@@ -154,9 +167,21 @@ gboolean call_add_arguments(const Target *target, const CMakeCall *call, const c
 /* TRUE if the call is sure to run for this target, and for no other. */
 static gboolean is_its_own(const Target *target, const CMakeCall *call)
 {
-    const CMakeCall *definition = target->definition;
-    return !call->repeated && (!call->conditional || (definition && definition->conditional)) &&
-           call->statement->span.script;
+    const CMakeBranch *branch = target->definition ? target->definition->branch : NULL;
+    while (branch && branch != call->branch)
+        branch = branch->outer;
+    return !call->repeated && branch == call->branch && call->statement->span.script;
+}
+
+/* The last call of `command` that is the target's own, or else the last that names it. */
+static const CMakeCall *call_to_extend(const Target *target, const char *command)
+{
+    const CMakeCall *found = NULL;
+    EACH (const CMakeCall, call, target->project->calls)
+        if (g_str_equal(call->name, command) && g_str_equal(cmake_argument(call, 0), target->name) &&
+            (!found || is_its_own(target, call) || !is_its_own(target, found)))
+            found = call;
+    return found;
 }
 
 static const char *last_keyword(const CMakeCall *call)
@@ -172,8 +197,7 @@ gboolean target_add_items(const Target *target, const char *command, const char 
 {
     if (!target->name)
         return FALSE;
-    const CMakeCall *call =
-        project_last_call(target->project, writer_format(target->writer, " %s ", command), target->name);
+    const CMakeCall *call = call_to_extend(target, command);
     if (call && is_its_own(target, call) && g_strcmp0(last_keyword(call), "INTERFACE") != 0)
         return call_add_arguments(target, call, items);
     /* CMake refuses a target that is linked both with and without keywords; FindCUDA links without. */
@@ -245,7 +269,7 @@ static gboolean may_precede_setting(const Target *target, const CMakeCall *call)
         return FALSE;
     gboolean about_cuda = word_is_among(" set find_package enable_language ", call->name) &&
                           (g_str_has_prefix(first, "CMAKE_CUDA_") || g_str_has_prefix(first, "CUDA"));
-    return word_is_among(" cmake_minimum_required project ", call->name) || (about_cuda && !call->conditional);
+    return word_is_among(" cmake_minimum_required project ", call->name) || (about_cuda && !call->branch);
 }
 
 gboolean project_add_line(const Target *target, const char *line)
@@ -278,7 +302,7 @@ gboolean project_set(const Target *target, const char *name, const char *value, 
         return edits_replace(edits, old->statement->span, line);
     if (first && !means_the_same(first->text, value))
         return edits_replace(edits, place_listed(first, first), value);
-    if (first && !old->conditional && !early) {
+    if (first && !old->branch && !early) {
         if (comes_before_targets(target->project, old))
             return TRUE;
         /* It is set, but only after the targets that it was meant for. */

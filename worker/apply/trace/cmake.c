@@ -50,34 +50,37 @@ static Condition evaluate(const CMakeScope *scope, const CMakeCall *call)
         return negated ? CONDITION_NO : CONDITION_YES;
     if (count == 1 && word_is_among(" WIN32 MSVC APPLE MINGW CYGWIN UNIX ", name))
         return g_str_equal(name, "UNIX") != negated ? CONDITION_YES : CONDITION_NO;
-    if (count != 1 || !value || g_hash_table_contains(scope->variables, name))
+    /* An empty value may have come from a variable that is not known here, as ${CUDA_FOUND} is. */
+    if (count != 1 || !value || !value->length || g_hash_table_contains(scope->variables, name))
         return CONDITION_MAYBE;
     g_autofree char *upper = g_ascii_strup(value->text, -1);
-    return (*upper && !word_is_among(" OFF NO FALSE 0 N ", upper)) != negated ? CONDITION_YES : CONDITION_NO;
+    return word_is_among(" OFF NO FALSE 0 N ", upper) == negated ? CONDITION_YES : CONDITION_NO;
 }
 
 static CMakeCall *call_of(CMakeScope *scope, const CMakeStatement *statement)
 {
     CMakeCall *call = tracer_alloc(scope->tracer, sizeof(CMakeCall));
     *call = (CMakeCall){ statement,        statement->name, cmake_expand(scope, statement),
-                         scope->directory, scope->repeated, scope->conditional };
+                         scope->directory, scope->repeated, scope->branch };
     return call;
 }
 
 static guint run_if(CMakeScope *scope, Block block, guint at)
 {
-    gboolean was_conditional = scope->conditional;
-    scope->conditional = TRUE;
+    const CMakeBranch *outer = scope->branch;
     for (gboolean settled = FALSE; at < block.end && !g_str_equal(statement_at(block, at)->name, "endif");) {
         const CMakeStatement *statement = statement_at(block, at);
         guint next = find_partner(scope, block, at, " elseif else endif ");
         Condition condition = settled ? CONDITION_NO : evaluate(scope, call_of(scope, statement));
+        CMakeBranch *branch = tracer_alloc(scope->tracer, sizeof(CMakeBranch));
+        branch->outer = outer;
+        scope->branch = branch;
         if (condition != CONDITION_NO)
             run_block(scope, (Block){ block.statements, at + 1, next });
         settled |= condition == CONDITION_YES;
         at = next;
     }
-    scope->conditional = was_conditional;
+    scope->branch = outer;
     return at;
 }
 
@@ -144,7 +147,8 @@ static void run_directory(CMakeScope *scope, const char *name)
 {
     CMakeScope inner = scope_within(scope);
     inner.directory = tracer_string(scope->tracer, path_from_root(scope->directory, name));
-    inner.repeated = inner.conditional = FALSE;
+    inner.repeated = FALSE;
+    inner.branch = NULL;
     if (!g_hash_table_insert(scope->project->listed, (gpointer)inner.directory, NULL))
         return;
     cmake_set_path(&inner, "CMAKE_CURRENT_SOURCE_DIR", inner.directory);

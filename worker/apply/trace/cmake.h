@@ -10,14 +10,19 @@ typedef struct {
     GPtrArray *arguments; /* Traced, with their quotes */
 } CMakeStatement;
 
+/* One arm of an if(). */
+typedef struct CMakeBranch {
+    const struct CMakeBranch *outer;
+} CMakeBranch;
+
 /* A command as it was run. */
 typedef struct {
     const CMakeStatement *statement;
     const char *name;
-    GPtrArray *arguments;  /* Traced: expanded, and split into list entries even where they were quoted */
-    const char *directory; /* CMAKE_CURRENT_SOURCE_DIR, from the root of the files */
-    gboolean repeated;     /* in a function, a macro or a loop */
-    gboolean conditional;
+    GPtrArray *arguments;      /* Traced: expanded, and split into list entries even where they were quoted */
+    const char *directory;     /* CMAKE_CURRENT_SOURCE_DIR, from the root of the files */
+    gboolean repeated;         /* in a function, a macro or a loop */
+    const CMakeBranch *branch; /* the innermost around it in its directory; NULL if none */
 } CMakeCall;
 
 typedef struct {

@@ -12,7 +12,7 @@ typedef struct CMakeScope {
     struct CMakeScope *parent;
     const char *directory;
     gboolean repeated;
-    gboolean conditional;
+    const CMakeBranch *branch;
 } CMakeScope;
 
 /* NULL where it is not set. */

@@ -84,8 +84,8 @@ static void do_set(CMakeScope *scope, const CMakeCall *call)
 
 static void do_option(CMakeScope *scope, const CMakeCall *call)
 {
-    const Traced *value = call->arguments->len > 2 ? call->arguments->pdata[call->arguments->len - 1]
-                                                   : traced_plain(scope->tracer, "OFF");
+    const GPtrArray *written = call->statement->arguments;
+    const Traced *value = written->len > 2 ? expanded(scope, written->pdata[2]) : traced_plain(scope->tracer, "OFF");
     if (!g_hash_table_contains(scope->cache, cmake_argument(call, 0)))
         g_hash_table_insert(scope->cache, (gpointer)cmake_argument(call, 0), (gpointer)value);
 }
