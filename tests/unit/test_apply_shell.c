@@ -75,6 +75,17 @@ static const Scenario scenarios[] = {
       .value = "sm_72",
       .replacement = "sm_90",
       .build = "sh build.sh" },
+    { .name = "a function that calls itself does not hide what follows it",
+      .files = "== build.sh\n"
+               "walk() { for d in a b; do probe \"$1/$d\" || continue; walk \"$1/$d\"; done; }\n"
+               "walk src\n"
+               "SM=[-35-][+90+]\n"
+               "nvcc -arch=sm_$SM a.cu\n",
+      .commands = "*nvcc -arch=sm_35 a.cu",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90",
+      .build = "sh build.sh" },
     { .name = "another -gencode joins the variable",
       .files = "== build.sh\n"
                "GPU=\"-gencode arch=compute_86,code=sm_86[+ -gencode arch=compute_90,code=sm_90+]\"\n"

@@ -149,12 +149,17 @@ static void change_directory(Shell *shell, const char *builtin, const Traced *to
     shell->directory = tracer_string(shell->tracer, path_from_root(shell->directory, to->text));
 }
 
-static ShellStatus call_function(Shell *shell, const GPtrArray *body, const GPtrArray *arguments)
+/* What ends a recursion is seldom known here, so within its own body a function is an unknown program. */
+static ShellStatus call_function(Shell *shell, const char *name, const GPtrArray *arguments)
 {
+    gpointer body = g_hash_table_lookup(shell->functions, name);
+    g_hash_table_remove(shell->functions, name);
     const GPtrArray *outer = arguments_of(shell);
     set_arguments(shell, arguments);
     ShellStatus status = shell_run_tokens(shell, body);
     set_arguments(shell, outer);
+    if (!g_hash_table_contains(shell->functions, name))
+        g_hash_table_insert(shell->functions, (gpointer)name, body);
     return status;
 }
 
@@ -163,9 +168,8 @@ static ShellStatus run_program(Shell *shell, const GPtrArray *words)
     Tracer *tracer = shell->tracer;
     const char *program = ((const Traced *)words->pdata[0])->text;
     const Traced *last = words->len > 1 ? words->pdata[words->len - 1] : NULL;
-    const GPtrArray *function = g_hash_table_lookup(shell->functions, program);
-    if (function)
-        return call_function(shell, function, words_from(tracer, words, 1));
+    if (g_hash_table_contains(shell->functions, program))
+        return call_function(shell, program, words_from(tracer, words, 1));
     if (word_is_among(" test [ [[ ", program))
         return shell_test(shell, words);
     if (word_is_among(" true : false ", program))
