@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "api"))
 import harness  # noqa: E402
 import projects  # noqa: E402
+import test_mends  # noqa: E402
 
 OBJECTS = ["heatgrid", "histeq", "seqalign"]
 SOURCES = ["seed-000-nvcc", "seed-003", "seed-004", "nbody-make"]
@@ -47,6 +48,14 @@ def check_expect(server):
     report(wrong["proof"] == "ran" and "mismatched" in outcomes, f"a wrong expect: {describe(wrong)}, trials {outcomes}")
 
 
+def check_masks(server):
+    _, files = test_mends.read(test_mends.MENDS / "dropped-vote-in-branches.txt")
+    with projects.Project({name: files[name] for name in ("main.cu", "build.sh")}) as project:
+        # What the old votes count: the lanes on each side of the branch, for 100 elements in warps of 32.
+        verdict = project.submit(server, build="sh build.sh", run="./app", expect="1370 173 50")["verdict"]
+    report(verdict["proof"] == "matched", f"votes in loops and branches: {describe(verdict)}")
+
+
 def main():
     with harness.Server() as server:
         if "sm_90" not in harness.wait_for(server.workers, "a worker")[0]["archs"]:
@@ -55,6 +64,7 @@ def main():
         score(server, "objects", OBJECTS, ["cause=100", "relinked=100"])
         score(server, "sources", SOURCES, ["cause=100", "patched=100"])
         check_expect(server)
+        check_masks(server)
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

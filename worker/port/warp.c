@@ -1,283 +1,84 @@
 /*
  * The mask of a warp function that had none. The old ones took whichever lanes arrived, so the mask must be those: all
- * of them where no branch on the way depends on the lane, or a vote on the one `if` that does. Anything else is left to
- * a person. Lanes that have left the kernel do not count.
+ * of them where no branch on the way depends on the lane, or else a vote on each branch that does. Anything else is
+ * left to a person. Lanes that have left the kernel do not count.
+ *
+ * __activemask() is no way out. Since sm_70, lanes do not meet again by themselves after a loop on atomicCAS or on
+ * volatile memory, so it would drop some of them without a word.
  */
-#include "worker/port/port.h"
-
 #include "common/regex.h"
+#include "worker/port/lanes.h"
+#include "worker/port/port.h"
 #include "worker/source/region.h"
-#include "worker/source/usage.h"
-
-#define ALL_LANES "0xffffffff"
-
-enum {
-    DEEPEST = 8,
-    MOST_STEPS = 200000
-};
 
 typedef struct {
-    SourceIndex *index;
-    guint steps;
-    GHashTable *asking; /* the variables and functions that are being looked at further up */
-} Lanes;
+    guint from;
+    guint to;
+} Condition;
 
-/* The branches around a token that only some lanes take. */
-typedef struct {
-    guint count;
-    guint last_if; /* the innermost, if it is a plain `if` that starts a statement and the token is in its first arm */
-} Branches;
-
-static gboolean varies(Lanes *lanes, const Declaration *function, guint from, guint to, int depth);
-static Branches branches_around(Lanes *lanes, const Declaration *function, guint at, int depth);
-
-static gboolean is_warp_size(const SourceFile *file, guint at)
+static Condition condition_of(const SourceFile *file, guint branch)
 {
-    g_autofree char *word = token_text(file, at);
-    return regex_finds("(?i)\\A(?:32u?|\\w*warp_?size_?|warp)\\z", word);
-}
-
-/* What follows a thread's number and makes it its warp's: `/ 32`, `>> 5`, `< 32`. */
-static gboolean is_per_warp(const SourceFile *file, guint after)
-{
-    if (token_is(file, after, ">") && token_is(file, after + 1, ">"))
-        return token_is(file, after + 2, "5");
-    return token_in(file, after, "/ <") && is_warp_size(file, after + 1) &&
-           (token_is(file, after, "/") || token_in(file, after + 2, ") ; ? &"));
-}
-
-/* Where the value of an assignment to the name at `at` starts; 0 if it is none. */
-static guint assigned_at(const SourceFile *file, guint at)
-{
-    if (token_in(file, at - 1, ". ->") || !usage_assigns(&(Use){ file, at, NULL }))
-        return 0;
-    return at + 1;
-}
-
-static guint expression_end(const SourceFile *file, guint from)
-{
-    return token_find(file, from, file->code_end, "; , ) }");
-}
-
-/* TRUE for threadIdx.x plus whole blocks, in any variables. */
-static gboolean counts_threads(const Declaration *function, guint from, guint to, int depth)
-{
-    const SourceFile *file = function->file;
-    g_autofree char *text = token_join(file, from, to);
-    g_autofree char *rest = regex_substitute("block(?:Idx|Dim) \\. \\w \\* block(?:Idx|Dim) \\. \\w|[ +()=]", text, "");
-    if (g_str_equal(rest, "threadIdx.x"))
-        return TRUE;
-    guint assignments = 0;
-    gboolean counts = FALSE;
-    for (guint at = function->head_end; depth < DEEPEST && at < function->last; at++) {
-        if (token_is(file, at, rest) && assigned_at(file, at)) {
-            counts = counts_threads(function, at + 1, expression_end(file, at + 1), depth + 1);
-            assignments++;
-        }
+    Condition condition = { branch + 2, token_skip(file, branch + 1) - 1 };
+    if (token_is(file, branch, "for")) {
+        condition.from = token_find(file, condition.from, condition.to, ";") + 1;
+        condition.to = token_find(file, condition.from, condition.to, ";");
     }
-    return counts && assignments == 1;
+    return condition;
 }
 
-static gboolean argument_varies(Lanes *lanes, const Declaration *function, guint parameter, int depth)
+/* A vote evaluates the condition once more, so that must have no side effects. No line may part a pragma from a loop.
+ */
+static gboolean takes_vote(const SourceFile *file, guint branch)
 {
-    guint number = 0;
-    while (token_argument(function->file, function->parameters - 1, number + 1) <= parameter)
-        number++;
-    g_autoptr(GPtrArray) uses = usage_find(lanes->index, function);
-    EACH (const Use, use, uses) {
-        const SourceFile *file = use->file;
-        guint call = token_is(file, use->at + 1, "<") ? token_skip_angles(file, use->at + 1) - 1 : use->at;
-        if (!use->within || varies(lanes, use->within, token_argument(file, call, number),
-                                   token_argument(file, call, number + 1) - 1, depth + 1))
-            return TRUE;
-    }
-    return FALSE;
+    Condition condition = condition_of(file, branch);
+    g_autofree char *text = condition.from < condition.to ? token_span(file, condition.from, condition.to) : NULL;
+    EACH (const Directive, directive, file->directives)
+        if (directive_is(directive, "pragma") && directive->offset > token_at(file, branch - 1)->offset &&
+            directive->offset < token_at(file, branch)->offset)
+            return FALSE;
+    return text && !regex_finds("\\w\\s*\\(|\\+\\+|--|(?<![=!<>])=(?!=)|\\n", text);
 }
 
-static gboolean variable_varies(Lanes *lanes, const Declaration *function, const char *name, int depth)
+/* Returns the mask of those among `lanes` that take the branch to the token `at`. A loop votes on every pass. */
+static char *vote_on(Editor *editor, const SourceFile *file, guint branch, guint at, const char *lanes)
 {
-    const SourceFile *file = function->file;
-    g_autofree char *key = g_strdup_printf("%p %s", (gconstpointer)function, name);
-    if (!g_hash_table_add(lanes->asking, g_strdup(key)))
-        return FALSE;
-    gboolean found = FALSE;
-    for (guint at = function->parameters; !found && at < function->last; at++) {
-        if (!token_is(file, at, name) || token_in(file, at - 1, ". ->"))
-            continue;
-        if (at < function->head_end)
-            found = token_in(file, at + 1, ", ) = [") && !declaration_has(function, TRAIT_KERNEL) &&
-                    argument_varies(lanes, function, at, depth);
-        else if (assigned_at(file, at) && !token_is(file, at + 1, "["))
-            found = varies(lanes, function, at + 1, expression_end(file, at + 1), depth + 1) ||
-                    branches_around(lanes, function, at, depth + 1).count;
-        else
-            found = token_is(file, at - 1, "&") && token_in(file, at - 2, "( ,");
-        /* An output of inline assembly, such as the lane's number. */
-        found |= token_is(file, at - 1, "(") && token_at(file, at - 2)->kind == TOKEN_STRING;
-    }
-    g_hash_table_remove(lanes->asking, key);
-    return found;
-}
-
-/* A macro or a function of the project that knows which thread it is. */
-static gboolean knows_the_thread(const Lanes *lanes, const char *name)
-{
-    /* %laneid and %lanemask_lt with its kin are registers of PTX. */
-    static const char of_thread[] = "threadIdx|laneid|lanemask|atomic";
-    g_autoptr(GPtrArray) found = source_index_find(lanes->index, name);
-    EACH (const Declaration, callee, found) {
-        g_autofree char *body =
-            callee->kind == DECLARATION_FUNCTION ? token_span(callee->file, callee->head_end, callee->last) : NULL;
-        if (regex_finds(of_thread, body))
-            return TRUE;
-    }
-    g_autofree char *macro = g_strdup_printf("#\\s*define\\s+%s\\b(?:.|\\\\\\r?\\n)*(?:%s)", name, of_thread);
-    g_autoptr(GPtrArray) files = source_index_files_with(lanes->index, name);
-    EACH (const SourceFile, file, files)
-        if (regex_finds(macro, file->text))
-            return TRUE;
-    return FALSE;
-}
-
-/* TRUE unless the expression surely has one value in all lanes of a warp. */
-static gboolean varies(Lanes *lanes, const Declaration *function, guint from, guint to, int depth)
-{
-    const SourceFile *file = function->file;
-    for (guint at = from; at < to; at++) {
-        if (depth > DEEPEST || ++lanes->steps > MOST_STEPS)
-            return TRUE;
-        guint end = token_is(file, at, "threadIdx") ? at + 3 : token_skip(file, at);
-        g_autofree char *word = token_text(file, at);
-        gboolean votes = regex_finds("\\A__(?:any|all|ballot|syncthreads_\\w+?)(?:_sync)?\\z", word);
-        if (votes || (is_per_warp(file, end) && counts_threads(function, at, end, 0)))
-            at = (votes ? token_skip(file, at + 1) : end) - 1;
-        else if (regex_finds("\\A(?:threadIdx|atomic\\w+|clock\\w*|curand\\w*|thread_rank|this)\\z", word) ||
-                 (token_is_word(file, at) && !token_in(file, at - 1, ". ->") &&
-                  (variable_varies(lanes, function, word, depth) || knows_the_thread(lanes, word))))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* TRUE if some lanes jump from between `from` and `at` past it: out of the function, or of the loop that ends at
- * `last`. */
-static gboolean is_jumped_over(Lanes *lanes, const Declaration *function, guint from, guint to, const char *jumps,
-                               int depth)
-{
-    for (guint at = from; at < to; at++) {
-        if (!token_in(function->file, at, jumps))
-            continue;
-        g_autofree char *key = g_strdup_printf("%p jump %u", (gconstpointer)function, at);
-        gboolean some =
-            g_hash_table_add(lanes->asking, g_strdup(key)) && branches_around(lanes, function, at, depth + 1).count;
-        g_hash_table_remove(lanes->asking, key);
-        if (some)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static Branches branches_around(Lanes *lanes, const Declaration *function, guint at, int depth)
-{
-    const SourceFile *file = function->file;
-    Branches branches = { depth > DEEPEST || lanes->steps > MOST_STEPS, 0 };
-    gboolean is_jump = token_in(file, at, "break continue return goto");
-    for (guint start = function->head_end; !(depth > DEEPEST) && start < at; start++) {
-        guint last = token_in(file, start, "if for while switch do") ? statement_last(file, start) : 0;
-        guint body = token_is(file, start, "do") ? start + 1 : token_skip(file, start + 1);
-        gboolean is_if = token_is(file, start, "if");
-        if (last < at || (at < body && (is_if || depth)))
-            continue;
-        guint condition = token_is(file, start, "do") ? token_at(file, last - 1)->partner : start + 1;
-        if (varies(lanes, function, condition, token_skip(file, condition), depth + 1) ||
-            (!is_if && !is_jump && is_jumped_over(lanes, function, body, last, "break continue", depth))) {
-            branches.count++;
-            branches.last_if =
-                is_if && token_in(file, start - 1, "; { }") && at <= statement_last(file, body) ? start : 0;
-        }
-    }
-    /* In `a && f()` and `a ? f() : b`, what stands before decides who calls. */
-    guint first = token_statement_start(file, at);
-    first = token_is(file, first, "if") && token_skip(file, first + 1) <= at ? token_skip(file, first + 1) : first;
-    for (guint sign = first; sign < at; sign++) {
-        gboolean decides =
-            token_is(file, sign, "?") || (token_in(file, sign, "& |") && token_in(file, sign + 1, "& |"));
-        guint open = sign;
-        while (decides && open > first && !token_in(file, open - 1, "( , ="))
-            open = MIN(open - 1, token_at(file, open - 1)->partner);
-        if (decides && token_find(file, sign, at + 1, ") ,") > at && varies(lanes, function, open, sign, depth + 1))
-            branches = (Branches){ branches.count + 1, 0 };
-    }
-    const char *leaving = declaration_has(function, TRAIT_KERNEL) ? "goto" : "return goto";
-    if (!is_jump && !depth &&
-        is_jumped_over(lanes, function, function->head_end, token_statement_start(file, at), leaving, depth))
-        branches = (Branches){ branches.count + 1, 0 };
-    return branches;
-}
-
-static gboolean all_lanes_reach(Lanes *lanes, const SourceFile *file, guint at, int depth);
-
-static gboolean all_lanes_call(Lanes *lanes, const char *name, int depth)
-{
-    if (depth > DEEPEST)
-        return FALSE;
-    g_autoptr(GPtrArray) uses =
-        usage_find(lanes->index, &(Declaration){ .name = (char *)name, .traits = TRAIT_IN_CLASS });
-    g_autofree char *key = g_strconcat("calls ", name, NULL);
-    gboolean all = TRUE;
-    if (!g_hash_table_add(lanes->asking, g_strdup(key)))
-        return TRUE;
-    EACH (const Use, use, uses)
-        all = all && all_lanes_reach(lanes, use->file, use->at, depth + 1);
-    g_hash_table_remove(lanes->asking, key);
-    return all;
-}
-
-static gboolean all_lanes_enter(Lanes *lanes, const Declaration *function, int depth)
-{
-    return declaration_has(function, TRAIT_KERNEL) || all_lanes_call(lanes, function->name, depth);
-}
-
-/* In a macro, that is a question about the places that use it, if it has no branch of its own. */
-static gboolean all_lanes_reach(Lanes *lanes, const SourceFile *file, guint at, int depth)
-{
-    const Declaration *function = declaration_around(file, at);
-    if (function && function->kind == DECLARATION_FUNCTION)
-        return at < function->head_end ||
-               (!branches_around(lanes, function, at, 0).count && all_lanes_enter(lanes, function, depth));
-    guint offset = token_at(file, at)->offset;
-    EACH (const Directive, directive, file->directives) {
-        g_autofree char *macro = regex_capture("\\Adefine (\\w+)", directive->text);
-        if (macro && directive->offset <= offset && offset < directive->end)
-            return !regex_finds("\\b(?:if|while(?! ?\\( ?0))\\b|\\?|threadIdx", directive->text) &&
-                   all_lanes_call(lanes, macro, depth);
-    }
-    return at < file->code_end;
-}
-
-/* Puts a vote on the condition before the `if`, and returns the name of its result; NULL if that has side effects. */
-static char *vote_before(Editor *editor, const SourceFile *file, guint branch)
-{
-    g_autofree char *condition = token_span(file, branch + 2, token_skip(file, branch + 1) - 1);
-    if (regex_finds("\\w\\s*\\(|\\+\\+|--|(?<![=!<>])=(?!=)|\\n", condition))
-        return NULL;
-    char *name = g_strdup_printf("lanes_%u", token_at(file, branch)->line);
-    g_autofree char *vote = g_strdup_printf("const unsigned %s = __ballot_sync(" ALL_LANES ", %s);", name, condition);
-    g_autofree char *line = layout_like(file, branch, vote);
-    editor_lines_above(editor, file, branch, line);
+    Condition condition = condition_of(file, branch);
+    g_autofree char *text = token_span(file, condition.from, condition.to);
+    gboolean is_if = token_is(file, branch, "if");
+    gboolean in_else = is_if && at > statement_last(file, condition.to + 1);
+    guint line = token_at(file, branch)->line;
+    gboolean shares_line = FALSE;
+    for (guint before = branch - 1; token_at(file, before)->line == line; before--)
+        shares_line |= token_in(file, before, "if for while");
+    char *name =
+        g_strdup_printf("%slanes_%u", in_else ? "other_" : "", shares_line ? token_at(file, branch)->offset : line);
+    g_autofree char *vote = !is_if ? g_strdup_printf("unsigned %s = %s;", name, lanes)
+                                   : g_strdup_printf("const unsigned %s = __ballot_sync(%s, %s%s%s);", name, lanes,
+                                                     in_else ? "!(" : "", text, in_else ? ")" : "");
+    g_autofree char *lines = layout_like(file, branch, vote);
+    editor_lines_above(editor, file, branch, lines);
+    g_autofree char *each_pass = g_strdup_printf("%s = __ballot_sync(%s, %s), ", name, name, text);
+    if (!is_if)
+        editor_insert_before(editor, file, condition.from, each_pass);
     return name;
+}
+
+static char *mask_at(Editor *editor, const SourceFile *file, guint at)
+{
+    g_autoptr(GArray) branches = lanes_branches(editor->index, file, at);
+    for (guint i = 0; branches && i < branches->len; i++)
+        if (!takes_vote(file, g_array_index(branches, guint, i)))
+            return NULL;
+    char *mask = branches ? g_strdup("0xffffffff") : NULL;
+    for (guint i = 0; branches && i < branches->len; i++)
+        text_take(&mask, vote_on(editor, file, g_array_index(branches, guint, i), at, mask));
+    return mask;
 }
 
 gboolean port_warp_function(Editor *editor, const SourceFile *file, guint at, const Dropped *dropped)
 {
-    g_autoptr(GHashTable) asking = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Lanes lanes = { editor->index, 0, asking };
-    const Declaration *function = declaration_around(file, at);
-    g_autofree char *mask = all_lanes_reach(&lanes, file, at, 0) ? g_strdup(ALL_LANES) : NULL;
-    Branches branches = !mask && function ? branches_around(&lanes, function, at, 0) : (Branches){ 0 };
-    if (branches.count == 1 && branches.last_if && all_lanes_enter(&lanes, function, 0))
-        mask = vote_before(editor, file, branches.last_if);
-    if (!mask || !token_is(file, at + 1, "("))
+    g_autofree char *mask = token_is(file, at + 1, "(") ? mask_at(editor, file, at) : NULL;
+    if (!mask)
         return FALSE;
     g_autofree char *text = g_strdup_printf("%s(%s, ", dropped->successor, mask);
     editor_replace(editor, file, token_at(file, at)->offset, token_at(file, at + 2)->offset, text);
