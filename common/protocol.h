@@ -1,4 +1,4 @@
-/* The bodies that the server and its workers exchange (docs/worker-protocol.md). Every struct is a record. */
+/* The bodies that the server and its workers exchange (docs/internals/worker-protocol.md). Every struct is a record. */
 #pragma once
 
 #include "common/verdict.h"

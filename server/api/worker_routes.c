@@ -1,4 +1,4 @@
-/* The server's side of docs/worker-protocol.md. */
+/* The server's side of docs/internals/worker-protocol.md. */
 #include <microhttpd.h>
 #include <string.h>
 

@@ -293,7 +293,7 @@ def verdict(cause="rdc-missing", proof="guessed", summary="scale(float) is not d
 
 
 class ScriptedWorker:
-    """The worker's side of docs/worker-protocol.md, one request at a time, for tests of the server alone."""
+    """The worker's side of docs/internals/worker-protocol.md, one request at a time, for tests of the server alone."""
 
     def __init__(self, client, name="scripted", token=None, **has):
         self.server = client

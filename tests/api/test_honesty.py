@@ -55,6 +55,13 @@ class Fixes(Base):
         self.assert_no_fix(self.submit({"main.cpp": MAIN, "Makefile": MAKEFILE % "main.o other.o",
                                         "other.cpp": "#ifdef UNIT_TEST_STUBS\nint answer() { return 1; }\n#endif\n"}))
 
+    def test_lists_of_variables_that_c_once_merged_are_merged_again(self):
+        files = {"set.c": "int low, *spare, high;\nvoid set(void) { high = 7; }\n", "Makefile": "app: main.c set.o\n\t$(CC) $(CFLAGS) $^ -o $@\n",
+                 "main.c": "int high, low;\nvoid set(void);\nint main(void) { set(); return high != 7; }\n"}
+        self.assertIn("-fcommon", self.patch(files))
+        self.project.check("./app")
+        self.assert_no_fix(self.submit({**files, "set.c": "float low, high;\nvoid set(void) { high = 7; }\n"}))
+
     def test_a_namespace_is_not_renamed(self):
         self.assert_no_fix(self.submit({"main.cpp": "namespace gpu { int answer(); }\nint main() { return gpu::answer(); }\n",
                                         "other.cpp": "namespace cpu { int answer() { return 1; } }\n", "Makefile": MAKEFILE % "main.o other.o"}))
@@ -179,6 +186,19 @@ class Ports(Base):
                "    return __hiloint2double(__shfl_down(__double2hiint(x), by, width), __shfl_down(__double2loint(x), by, width));\n}\n")
         patch = self.patch({"a.cu": own + KERNEL % "*p = __shfl_down(1.0 * *p, 1);", "Makefile": "app:\n\tnvcc -arch=sm_90 a.cu -o $@\n"})
         self.assertIn("+#if __CUDACC_VER_MAJOR__ < 9", patch)
+
+    def test_a_vote_that_some_lanes_jump_over_is_left_to_a_person(self):
+        loop = "for (int i = 0; i < 9; i++) { if (p[threadIdx.x] == i) break; *p = __ballot(1); }"
+        self.assert_no_fix(self.submit({"a.cu": KERNEL % loop}, "nvcc -arch=sm_90 a.cu"), "__ballot_sync")
+
+    def test_a_compiler_of_a_version_that_is_gone_becomes_the_default_one(self):
+        patch = self.patch({"a.cu": KERNEL % "", "Makefile": "HOST = /usr/bin/g++-4.8\napp:\n\tnvcc -ccbin $(HOST) -arch=sm_90 a.cu -o $@\n"})
+        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+HOST = /usr/bin/g++"])
+
+    def test_ptx_is_added_by_the_projects_own_variable(self):
+        patch = self.patch({"a.cu": KERNEL % "", "Makefile": 'CAP = 30\napp:\n\tnvcc -gencode=arch=compute_$(CAP),code=\\"sm_$(CAP)\\" a.cu -o $@\n'})
+        self.assertIn('code=\\"compute_$(CAP)\\"', patch)
+        self.assertNotIn("90", patch)
 
     def test_another_program_of_a_collection_is_left_alone(self):
         old = "int main() { cudaThreadSynchronize(); }\n"

@@ -1,4 +1,4 @@
-"""Lanes, leases and routing, with the test as the workers (docs/worker-protocol.md, docs/cluster.md)."""
+"""Lanes, leases and routing, with the test as the workers (docs/internals/worker-protocol.md, docs/cluster.md)."""
 import json
 import re
 import time

@@ -1,4 +1,4 @@
-/* Propose: turns a finding into remedies. None may hide the fault (docs/architecture.md). */
+/* Propose: turns a finding into remedies. None may hide the fault (docs/internals/architecture.md). */
 #pragma once
 
 #include "worker/model/evidence/evidence.h"

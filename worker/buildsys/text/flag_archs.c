@@ -5,6 +5,8 @@
 
 #include "common/regex.h"
 
+#define CUBIN_CODE "code=\\W*\\Ksm_"
+
 /* An architecture's number within a word. */
 typedef struct {
     const Flag *flag;
@@ -227,12 +229,12 @@ static gboolean reach_newer_gpus(Edits *edits, const Mention *mention, gboolean 
     g_autofree char *written = span_text(place);
     if (gpu == change->oldest)
         return TRUE;
-    if (bare || entry_of(mention).script || !strstr(written, "code=sm_") || place.script->syntax == SYNTAX_LISTS)
+    if (bare || entry_of(mention).script || !regex_finds(CUBIN_CODE, written) || place.script->syntax == SYNTAX_LISTS)
         return bare ? add_to_numbers(edits, mention, gpu) : add_beside(edits, mention, gpu);
     g_autofree char *old = g_strdup_printf("_%d\\b", mention->number);
     g_autofree char *new = g_strdup_printf("_%d", change->oldest);
     g_autofree char *renumbered = regex_substitute(old, written, new);
-    g_autofree char *flag = regex_substitute("code=sm_", renumbered, "code=compute_");
+    g_autofree char *flag = regex_substitute(CUBIN_CODE, renumbered, "compute_");
     return edits_add_words_after(edits, place, flag);
 }
 

@@ -321,7 +321,8 @@ char *dropped_advice(const Dropped *dropped)
     case SUCCESSOR_WARP_SYNC:
         return g_strdup_printf(
             "Call `%s`, with the mask of the lanes that make the call as its first argument. That is "
-            "`0xffffffff` only where the whole warp arrives.",
+            "`0xffffffff` only where the whole warp arrives. Elsewhere, take a `__ballot_sync` of the condition before "
+            "the branch: `__activemask()` leaves out lanes that arrive later.",
             successor);
     case SUCCESSOR_ATTRIBUTE:
         return g_strdup_printf("Call `cudaDeviceGetAttribute(&value, %s, device)` instead.", successor);

@@ -180,6 +180,66 @@ gboolean mend_rival_definitions(Editor *editor, const Lookup *lookup)
     return TRUE;
 }
 
+/* "unsigned int **rows [ 4 ]" for `unsigned int n, **rows[4] = { 0 };`. */
+static char *spelled_alone(const Declaration *variable)
+{
+    const SourceFile *file = variable->file;
+    guint type_end = variable->name_at;
+    EACH (const Declaration, sibling, file->declarations)
+        if (sibling->first == variable->first)
+            type_end = MIN(type_end, sibling->name_at);
+    guint start = variable->name_at;
+    while (token_is(file, type_end - 1, "*"))
+        type_end--;
+    while (token_is(file, start - 1, "*"))
+        start--;
+    g_autofree char *type = token_join(file, variable->first, type_end);
+    g_autofree char *declarator = token_join(file, start, token_find(file, start, variable->last, ", = ;"));
+    return g_strconcat(type, " ", declarator, NULL);
+}
+
+/* Variables of C, of one type and with one value at most, which GCC took for one until version 10. */
+static gboolean are_tentative(const Evidence *evidence, const Lookup *lookup)
+{
+    g_autoptr(GPtrArray) spellings = strings_new();
+    guint values = 0;
+    EACH (const Declaration, variable, lookup->declarations) {
+        if (!declaration_has(variable, TRAIT_DEFINITION) || declaration_has(variable, TRAIT_STATIC) ||
+            (!variable->file->header && !unit_compile(evidence, variable->file)))
+            continue;
+        if (variable->kind != DECLARATION_VARIABLE || !unit_is_read_as_c(evidence, variable->file))
+            return FALSE;
+        g_autofree char *spelling = spelled_alone(variable);
+        strings_add_once(spellings, spelling);
+        values += declaration_has(variable, TRAIT_INITIALISED);
+    }
+    return lookup->cause == CAUSE_MULTIPLE_DEFINITION && spellings->len == 1 && values <= 1;
+}
+
+static gboolean compiles_c(const Command *command)
+{
+    return command->compiles && command->tool != TOOL_NVCC && path_language(command->sources->pdata[0]) == LANGUAGE_C;
+}
+
+void mend_tentative_definitions(const Fault *fault)
+{
+    g_autoptr(GPtrArray) lookups = lookup_finding(fault->evidence, fault->finding);
+    gboolean all = lookups->len > 0 && lookups->len == fault->finding->symbols->len;
+    int rank = 2;
+    EACH (const Lookup, lookup, lookups) {
+        all = all && are_tentative(fault->evidence, lookup);
+        /* An edit is better than a flag, but none takes a list of variables apart. */
+        rank =
+            all && lookup->rival && ((lookup->definition->traits | lookup->rival->traits) & TRAIT_IN_LIST) ? 0 : rank;
+    }
+    Remedy *remedy = all ? fault_propose(fault, rank, "Compile the C sources with -fcommon", CHANGE_ADD_FLAG,
+                                         "-fcommon", fault_commands(fault, compiles_c))
+                         : NULL;
+    if (remedy)
+        remedy->advice = g_strdup("With `-fcommon` the files share each of these variables, as they did before GCC 10. "
+                                  "To do without the flag, mark all definitions but one `extern`.");
+}
+
 /* No declaration shows a variable whose name a macro pastes together. C++17's `inline` keeps one for all files. */
 void mend_defining_macro(const Fault *fault)
 {

@@ -34,7 +34,7 @@ Mender mend_by_instantiating;
 Mender mend_by_moving_to_header;
 
 /* multiple-definition, and duplicate-offload-kernel */
-Proposer mend_defining_macro;
+Proposer mend_defining_macro, mend_tentative_definitions;
 Mender mend_header_definition;
 Mender mend_included_source;
 Mender mend_rival_definitions;

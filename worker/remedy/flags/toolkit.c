@@ -8,6 +8,8 @@
 
 #define USUAL_HOME "/usr/local/cuda"
 
+#define COMPILER "(?:gcc|g\\+\\+|gfortran|clang(?:\\+\\+)?)"
+
 /* What follows a toolkit's folder in a path. */
 #define TOOLKIT_PART "(?:/targets/[\\w-]+)?/(?:bin/+nvcc|include|lib(?:64)?)\\b"
 
@@ -58,25 +60,35 @@ static Regex *spellings_of(const char *home)
     return regex_new(pattern, NULL);
 }
 
+/* An untitled remedy that replaces every match, or NULL for none. Takes over the paths and the pattern. */
+static Remedy *replace_in(const Fault *fault, GPtrArray *taken_paths, Regex *taken_pattern, const char *replacement)
+{
+    g_autoptr(GPtrArray) paths = taken_paths;
+    g_autoptr(Regex) pattern = taken_pattern;
+    Remedy *remedy = NULL;
+    EACH (const char, path, pattern ? paths : NULL) {
+        g_autofree char *text = fault_build_file_text(fault->evidence, path);
+        for (gsize at = 0; text && regex_match_from(pattern, text, strlen(text), at); at = regex_end(pattern)) {
+            remedy = remedy ? remedy : remedies_add(fault->remedies, fault->cause, "%s", "");
+            remedy_edit(remedy, path, regex_start(pattern), regex_end(pattern) - regex_start(pattern), replacement);
+        }
+    }
+    return remedy;
+}
+
 static void propose_usual_home(const Fault *fault, const char *home)
 {
-    Remedy *remedy = NULL;
     const Evidence *evidence = fault->evidence;
     const char *usual =
         evidence->environment && !g_file_test(USUAL_HOME, G_FILE_TEST_IS_DIR) ? evidence->toolkit->root : USUAL_HOME;
-    g_autoptr(Regex) spelling = spellings_of(home);
-    g_autoptr(GPtrArray) paths = fault_build_files(evidence);
+    GPtrArray *paths = fault_build_files(evidence);
     g_autoptr(GPtrArray) sources = evidence->sources ? port_built_files(evidence) : NULL;
     EACH (const SourceFile, file, sources)
         if (strstr(file->text, home))
             strings_add_once(paths, file->path);
-    EACH (const char, path, spelling ? paths : NULL) {
-        g_autofree char *text = fault_build_file_text(evidence, path);
-        for (gsize at = 0; text && regex_match_from(spelling, text, strlen(text), at); at = regex_end(spelling)) {
-            remedy = remedy ? remedy : remedies_add(fault->remedies, fault->cause, "Use the toolkit in %s", usual);
-            remedy_edit(remedy, path, regex_start(spelling), regex_end(spelling) - regex_start(spelling), usual);
-        }
-    }
+    Remedy *remedy = replace_in(fault, paths, spellings_of(home), usual);
+    if (remedy)
+        text_take(&remedy->title, g_strdup_printf("Use the toolkit in %s", usual));
     if (remedy && !evidence->environment)
         remedy->advice =
             g_strdup_printf("The build expects the toolkit in `%s`, and this worker has none there. If your "
@@ -126,6 +138,41 @@ void toolkit_host_compiler(const Fault *fault)
         else
             remedy_change(remedy, CHANGE_ADD_FLAG, failed, flag);
     }
+}
+
+/* "g++-5": a version of a compiler that a message or the failed command names, and that is not installed. */
+static char *missing_compiler(const Fault *fault)
+{
+    gboolean is_refused = fault->failed && fault->cause == CAUSE_HOST_COMPILER_UNSUPPORTED;
+    g_autofree char *line = is_refused ? command_line((const char *const *)fault->failed->argv) : NULL;
+    const char *text = line ? line : fault->message ? fault->message->value : NULL;
+    g_autofree char *path =
+        regex_capture("(?:\\A|-ccbin[= ]|-bindir[= ])((?:/usr(?:/local)?/bin/)?" COMPILER "-\\d[\\d.]*)(?!\\S)", text);
+    if (!path || toolchain_compiler(fault->evidence->toolchain, path_name(path)) ||
+        (*path == '/' && g_file_test(path, G_FILE_TEST_EXISTS)))
+        return NULL;
+    return g_strdup(path_name(path));
+}
+
+/* gcc-5 goes with g++-5, or the two would be of different versions. */
+void toolkit_installed_compiler(const Fault *fault)
+{
+    const Evidence *evidence = fault->evidence;
+    g_autofree char *missing = evidence->upload && evidence->toolchain ? missing_compiler(fault) : NULL;
+    if (!missing)
+        return;
+    const char *version = strrchr(missing, '-');
+    /* The version may also be the whole value of a variable that follows the name: g++$(SUFFIX). */
+    g_autofree char *pattern = g_strdup_printf("(?<![\\w.])(?<!\\w-)" COMPILER "\\K\\Q%s\\E(?![\\w.-])|"
+                                               "^(\\w+) *[:?]?=\\K *\\Q%s\\E(?=\\s(?s:.*)" COMPILER "\\$[({]\\1\\b)",
+                                               version, version);
+    Remedy *remedy = replace_in(fault, fault_build_files(evidence), regex_new(pattern, NULL), "");
+    if (!remedy)
+        return;
+    text_take(&remedy->title, g_strdup_printf("Use the default %.*s", (int)(version - missing), missing));
+    remedy->advice = g_strdup_printf("The build asks for `%s`, which the machine that tried it does not have. Where "
+                                     "the build must keep that version, install it instead.",
+                                     missing);
 }
 
 void toolkit_find(const Fault *fault)

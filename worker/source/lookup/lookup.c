@@ -185,6 +185,13 @@ static void lookup_duplicate(const Evidence *evidence, Lookup *lookup)
     SourceIndex *index = evidence->sources;
     const SourceFile *other = unit_of_input(evidence, lookup->message->other_input);
     gboolean generated = lookup_generated_kernel(index, lookup);
+    /* The object of a source that the link compiles itself has a temporary name, which tells nothing. */
+    const Command *link = evidence_failed_command(evidence);
+    EACH (const char, path, !other && link ? link->sources : NULL) {
+        const SourceFile *source = source_index_file(index, path);
+        if (source && source != lookup->user && definition_in(index, lookup, source, NULL))
+            other = source;
+    }
     lookup->definition = definition_in(index, lookup, other, NULL);
     if (!lookup->definition || (other && other == lookup->user))
         return;

@@ -1,4 +1,4 @@
-/* One connection to the server (docs/worker-protocol.md). Each thread has its own. */
+/* One connection to the server (docs/internals/worker-protocol.md). Each thread has its own. */
 #pragma once
 
 #include "common/protocol.h"
