@@ -200,6 +200,19 @@ class Ports(Base):
         self.assertIn('code=\\"compute_$(CAP)\\"', patch)
         self.assertNotIn("90", patch)
 
+    def test_an_arch_follows_its_code(self):
+        for flags, mended in [("-arch=compute_61 -code=sm_90 -gencode=arch=compute_61,code=sm_90", "-arch=compute_90 -code=sm_90 -gencode=arch=compute_90,"),
+                              ("$(SM:%=--gpu-architecture=compute_%) $(SM:%=--gpu-code=sm_%)", "+SM = 90\n")]:
+            self.assertIn(mended, self.patch({"a.cu": KERNEL % "", "Makefile": f"SM = 50\napp:\n\tnvcc {flags} a.cu -o $@\n"}, arch="sm_90"))
+            self.assertEqual(len(self.project_build["verdict"]["trials"]), 1)
+
+    def test_an_entry_of_a_table_of_properties_keeps_its_device(self):
+        source = "cudaDeviceProp table[8];\nint rate(int which)\n{\n    const cudaDeviceProp &own = table[which];\n    return own.clockRate;\n}\n"
+        self.assertIn("(cudaDevAttrClockRate, which)", self.patch({"a.cu": source}, "nvcc -arch=sm_90 -c a.cu"))
+
+    def test_a_function_of_the_c_library_gets_its_header(self):
+        self.assertIn("+#include <ctime>", self.patch({"a.cpp": "int main() { return !time(0); }\n"}, "g++ a.cpp"))
+
     def test_another_program_of_a_collection_is_left_alone(self):
         old = "int main() { cudaThreadSynchronize(); }\n"
         patch = self.patch({"one/a.cu": old, "one/b.cu": old, "two/a.cu": old, "one/Makefile": "a:\n\tnvcc -arch=sm_90 a.cu -o $@\n"}, "make -C one")

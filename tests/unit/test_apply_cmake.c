@@ -88,6 +88,33 @@ static const Scenario scenarios[] = {
       .value = "sm_72",
       .replacement = "sm_90",
       .build = "cmake -B b && cmake --build b" },
+    { .name = "a list with a flag on each line stays so",
+      .files = "== CMakeLists.txt\n"
+               "find_package(CUDA)\n"
+               "set(CUDA_NVCC_FLAGS\n"
+               "[-    -gencode=arch=compute_35,code=sm_35\n"
+               "-]    -gencode=arch=compute_75,code=sm_75\n"
+               "[+    -gencode=arch=compute_90,code=sm_90\n"
+               "+])\n"
+               "cuda_add_executable(app a.cu)\n",
+      .commands = "*b/CMakeFiles/app.dir> nvcc /work/a.cu -c -o /work/b/CMakeFiles/app.dir/app_generated_a.cu.o",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90",
+      .build = "cmake -B b && cmake --build b" },
+    { .name = "a continued string loses its last line with the backslash",
+      .files = "== CMakeLists.txt\n"
+               "project(p CXX CUDA)\n"
+               "set(CMAKE_CUDA_FLAGS \"-O3 \\\n"
+               "    -gencode arch=compute_75,code=sm_75 \\\n"
+               "    [--gencode arch=compute_70,code=sm_70-][+-gencode=arch=compute_90,code=sm_90+]\")\n"
+               "add_executable(app a.cu)\n",
+      .commands = "*b> nvcc -O3 -gencode arch=compute_75,code=sm_75 -gencode arch=compute_70,code=sm_70 "
+                  "-c /work/a.cu -o CMakeFiles/app.dir/a.cu.o",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90",
+      .build = "cmake -B b && cmake --build b" },
     { .name = "a branch that did not run keeps its architecture, and one that is emptied goes",
       .files = "== CMakeLists.txt\n"
                "project(p CXX CUDA)\n"

@@ -52,7 +52,8 @@ static char *spelled_for(const Evidence *evidence, const SourceFile *file, const
     gboolean in_c_style =
         unit_is_read_as_c(evidence, file) || (!strstr(message->text, "std'") && !strstr(message->text, "\"std") &&
                                               regex_finds("<(?:std\\w+|math|string)\\.h>", file->text));
-    return regex_substitute(in_c_style ? "^c(std\\w+|float|limits|string|math|assert|time)$" : "(?!)", header, "$1.h");
+    return regex_substitute(
+        in_c_style ? "^c(std\\w+|float|limits|string|math|assert|time|errno|ctype|signal)$" : "(?!)", header, "$1.h");
 }
 
 void port_missing_includes(const Fault *fault)

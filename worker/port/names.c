@@ -18,7 +18,7 @@
     "                                                                  : cudaMemLocationTypeDevice, device };\n"       \
     "    return location;\n}\n#endif"
 
-/* The device whose properties the variable at `at` holds, where a call on every path to it says so; else NULL. */
+/* The device whose properties the variable at `at` holds, where a statement on every path to it says so; else NULL. */
 static char *device_of(const SourceFile *file, guint at)
 {
     g_autofree char *variable = token_text(file, at);
@@ -26,6 +26,11 @@ static char *device_of(const SourceFile *file, guint at)
     for (guint call = at; function && call > function->head_end; call--) {
         if (token_is(file, call, "}"))
             call = MIN(call, token_at(file, call)->partner);
+        /* An entry of a table, which is kept by device: prop = table[device]. */
+        guint end =
+            token_is(file, call, variable) && token_is(file, call + 1, "=") ? token_find(file, call, at, ";") : at;
+        if (end < at && token_is(file, end - 1, "]") && !token_in(file, call - 1, "else )"))
+            return token_span(file, token_at(file, end - 1)->partner + 1, end - 1);
         if (!token_is(file, call, "cudaGetDeviceProperties") || token_in(file, call - 1, "else )"))
             continue;
         guint device = token_argument(file, call, 1);

@@ -5,6 +5,8 @@
 
 #include "common/regex.h"
 
+#define ARCH_FLAGS " -arch --gpu-architecture "
+#define CODE_FLAGS " -code --gpu-code "
 #define CUBIN_CODE "code=\\W*\\Ksm_"
 
 /* An architecture's number within a word. */
@@ -43,7 +45,15 @@ static Mention read_number(const Flag *flag, gsize start)
     return mention;
 }
 
-static void add_mentions(GArray *mentions, const Flag *flag, gboolean bare)
+static gboolean has_code_flag(const GPtrArray *flags)
+{
+    EACH (const Flag, flag, flags)
+        if (flag_is_among(flag, CODE_FLAGS))
+            return TRUE;
+    return FALSE;
+}
+
+static void add_mentions(GArray *mentions, const Flag *flag, gboolean bare, gboolean with_code)
 {
     const char *text = flag->last->text;
     for (gsize at = 0; at < (bare ? 1 : flag->last->length); at++) {
@@ -52,11 +62,12 @@ static void add_mentions(GArray *mentions, const Flag *flag, gboolean bare)
         if (!g_ascii_isdigit(text[at]) || !(bare || virtual || real))
             continue;
         Mention mention = read_number(flag, at);
-        /* The arch= of a -gencode is only a step on the way to its code=. */
-        gboolean is_step = follows(text, at, "arch=compute_") && strstr(text, "code=");
+        /* The arch= of a -gencode is only a step on the way to its code=, and so is an -arch with a -code. */
+        gboolean is_step = (follows(text, at, "arch=compute_") && strstr(text, "code=")) ||
+                           (with_code && flag_is_among(flag, ARCH_FLAGS));
         mention.cubin = bare ? !strstr(text, "-virtual") : real;
         mention.ptx = bare ? !strstr(text, "-real") && (!strchr(text, '.') || strstr(text, "+PTX"))
-                           : !is_step && (virtual || flag_is_among(flag, " -arch --gpu-architecture "));
+                           : !is_step && (virtual || flag_is_among(flag, ARCH_FLAGS));
         g_array_append_val(mentions, mention);
     }
 }
@@ -70,9 +81,10 @@ static gboolean runs_on(const Mention *mention, int gpu)
 static GArray *mentions_in(const GPtrArray *flags, gboolean bare)
 {
     GArray *mentions = g_array_new(FALSE, FALSE, sizeof(Mention));
+    gboolean with_code = has_code_flag(flags);
     EACH (const Flag, flag, flags)
         if (bare || flag_names_arch(flag))
-            add_mentions(mentions, flag, bare);
+            add_mentions(mentions, flag, bare, with_code);
     return mentions;
 }
 
@@ -137,13 +149,15 @@ static gboolean is_dropped(const Mention *mention, Range range)
     return mention->number >= range.low && mention->number <= range.high;
 }
 
-/* The lowest architecture that the same flag names and that stays; 0 if none. */
+/* The lowest architecture that the same flag, or the -code of an -arch, names and that stays; 0 if none. */
 static int kept_beside(const GArray *mentions, const Flag *flag, Range range)
 {
     int kept = 0;
     for (guint i = 0; i < mentions->len; i++) {
         const Mention *other = mention_at(mentions, i);
-        if (other->flag == flag && !is_dropped(other, range) && (!kept || other->number < kept))
+        gboolean is_beside =
+            other->flag == flag || (flag_is_among(flag, ARCH_FLAGS) && flag_is_among(other->flag, CODE_FLAGS));
+        if (is_beside && !is_dropped(other, range) && (!kept || other->number < kept))
             kept = other->number;
     }
     return kept;
@@ -259,7 +273,9 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
         emptied &= is_dropped(mention_at(mentions, i), range);
         has_ptx |= mention_at(mentions, i)->number == highest && mention_at(mentions, i)->ptx;
     }
-    replacement = emptied ? change->oldest : replacement;
+    /* A -code of cubins alone has no room for the PTX that would take the oldest to newer GPUs. */
+    gboolean with_code = has_code_flag(flags);
+    replacement = emptied && (has_ptx || !with_code) ? change->oldest : replacement;
     gboolean written = highest >= 0;
     /* After the last that stays below it, so that a sorted list stays sorted. */
     const Mention *below = NULL;
@@ -274,10 +290,9 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
         if (!is_dropped(mention, range))
             continue;
         /* -arch and -code belong together: neither goes. */
-        gboolean paired = flag_is_among(mention->flag, " -arch --gpu-architecture ") && mentions->len > 1 &&
-                          flag_is_among(mention_at(mentions, mentions->len - 1)->flag, " -code --gpu-code ");
+        gboolean paired = with_code && flag_is_among(mention->flag, ARCH_FLAGS);
         gboolean stays =
-            paired || (!covered && mention->number == highest && !kept_beside(mentions, mention->flag, range));
+            (paired || (!covered && mention->number == highest)) && !kept_beside(mentions, mention->flag, range);
         if (!stays && replacement && is_last_of_variable(mentions, mention, range)) {
             written &= renumber(edits, mention, replacement);
             continue;
@@ -285,7 +300,7 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
         written &= stays ? renumber(edits, mention, replacement) : drop_mention(edits, mentions, mention, range);
         if (stays)
             rename_variable(edits, mention, replacement);
-        if (stays && emptied && !has_ptx && mention->cubin && !paired)
+        if (stays && emptied && !has_ptx && mention->cubin && !with_code)
             written &= reach_newer_gpus(edits, mention, bare, change);
     }
     return written;
@@ -329,7 +344,8 @@ static char *another_flag(const Flag *flag, int number)
 
 static gboolean add_beside(Edits *edits, const Mention *last, int number)
 {
-    Span entry = entry_of(last);
+    /* An entry that makes a -code makes its -arch too, and nvcc takes one of those. */
+    Span entry = flag_is_among(last->flag, CODE_FLAGS) ? (Span){ 0 } : entry_of(last);
     g_autofree char *text = entry.script ? respelled(entry, last, number) : NULL;
     if (text)
         return edits_add_words_after(edits, entry, text);
@@ -343,7 +359,8 @@ static gboolean add_beside(Edits *edits, const Mention *last, int number)
         return flag && edits_add_words_after(edits, place, flag);
     /* With =, it is one word to CMake in a list and in a string alike. */
     g_autofree char *joined = g_strconcat(" ", g_strdelimit(flag, " ", '='), NULL);
-    return edits_insert(edits, place.script, place.end, joined);
+    return starts_line(place.script->bytes, place.start) ? edits_add_words_after(edits, place, joined + 1)
+                                                         : edits_insert(edits, place.script, place.end, joined);
 }
 
 gboolean flags_add_arch(Edits *edits, const GPtrArray *flags, gboolean bare, const Change *change)

@@ -181,7 +181,7 @@ Span span_with_quotes(Span span)
     return span;
 }
 
-static gboolean ends_line(const char *bytes, gsize at)
+static gboolean ends_logical_line(const char *bytes, gsize at)
 {
     gsize before = at > 0 && bytes[at - 1] == '\r' ? at - 1 : at;
     return bytes[at] == '\n' && !(before > 0 && bytes[before - 1] == '\\');
@@ -192,13 +192,33 @@ Span span_lines(Span span)
     if (!span.script)
         return span;
     const char *bytes = span.script->bytes;
-    while (span.start > 0 && !ends_line(bytes, span.start - 1))
+    while (span.start > 0 && !ends_logical_line(bytes, span.start - 1))
         span.start--;
     if (span.start == 0 && g_str_has_prefix(bytes, "\xEF\xBB\xBF"))
         span.start = MIN(3, span.end);
-    while (span.end < span.script->size && !ends_line(bytes, span.end))
+    while (span.end < span.script->size && !ends_logical_line(bytes, span.end))
         span.end++;
     if (span.end > span.start && bytes[span.end - 1] == '\r')
         span.end--;
     return span;
+}
+
+gsize blanks_before(const char *bytes, gsize at)
+{
+    gsize count = 0;
+    while (count < at && (bytes[at - count - 1] == ' ' || bytes[at - count - 1] == '\t'))
+        count++;
+    return count;
+}
+
+gboolean starts_line(const char *bytes, gsize at)
+{
+    at -= blanks_before(bytes, at);
+    return at == 0 || bytes[at - 1] == '\n';
+}
+
+gboolean ends_line(const char *bytes, gsize at)
+{
+    at += strspn(bytes + at, " \t\\\r");
+    return !bytes[at] || bytes[at] == '\n';
 }

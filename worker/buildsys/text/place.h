@@ -30,3 +30,8 @@ gboolean span_is_function(Span span);
 Span span_with_quotes(Span span);
 /* The lines that it lies on, with continued ones, without the last line end. */
 Span span_lines(Span span);
+
+/* Of an offset in a script: the blanks before it, and whether only blanks (or a backslash after it) fill its line. */
+gsize blanks_before(const char *bytes, gsize at);
+gboolean starts_line(const char *bytes, gsize at);
+gboolean ends_line(const char *bytes, gsize at);

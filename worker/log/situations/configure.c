@@ -8,13 +8,14 @@ const Situation configure_situations[] = {
               "not-gpu-related", "this CMake is too old for the project",
               "Install a newer CMake[, {limit} or later]: `pip install cmake`, conda and cmake.org have one. Check "
               "with `cmake --version` that it is the one that runs, and start in a new build folder."),
-    SITUATION("does not contain a CMakeLists\\.txt|add_subdirectory given source|(?:third_?party|3rdparty"
-              "|extern\\w*|deps)/\\S+.* (?:No such file|does not exist)|(?i:submodule).*(?:missing|not (?:found"
-              "|init)|update)",
-              "submodule-missing not-gpu-related",
-              "a folder of the project is empty or missing, as a submodule is that was never fetched",
-              "Run `git submodule update --init --recursive` in the project, and configure again. A downloaded "
-              "archive has no submodules: use `git clone --recursive` in its place."),
+    SITUATION(
+        "does not contain a CMakeLists\\.txt|add_subdirectory given source|(?:third_?party|3rdparty"
+        "|extern\\w*|deps)/(?!\\S+:\\d+:)\\S+.* (?:No such file|does not exist)|(?i:submodule).*(?:missing|not (?:found"
+        "|init)|update)",
+        "submodule-missing not-gpu-related",
+        "a folder of the project is empty or missing, as a submodule is that was never fetched",
+        "Run `git submodule update --init --recursive` in the project, and configure again. A downloaded "
+        "archive has no submodules: use `git clone --recursive` in its place."),
     SITUATION("(?:package configuration file provided by|providing) \"(?:Find)?(?<value>(?i:hip|roc|amd|hsa|miopen"
               "|rccl)[\\w-]*)|Could NOT find (?<value>HIP|(?i:roc)\\w+)|find ROCm root",
               "toolkit-incomplete", "CMake does not find ROCm's {value|folder}",

@@ -48,9 +48,14 @@ static void propose_drop(const Evidence *evidence, Cause cause, int dropped, int
     Change *change = arch_change(remedy, CHANGE_DROP_ARCH, dropped);
     change->replacement = g_strdup_printf("sm_%d", replacement);
     change->oldest = cause == CAUSE_ARCH_UNSUPPORTED && !too_new ? arch_number(evidence->toolkit->archs->pdata[0]) : 0;
-    EACH (const Command, command, evidence->commands)
-        if (builds_cuda(command) && asks_between(command, too_new ? dropped : 1, too_new ? G_MAXINT : dropped))
+    /* A command may name one only as the step to a newer one: arch=compute_61,code=sm_86. */
+    g_autofree char *step = g_strdup_printf("compute_%d\\b", dropped);
+    EACH (const Command, command, evidence->commands) {
+        g_autoptr(GPtrArray) steps = command_flags_matching(command, step);
+        if (builds_cuda(command) &&
+            (steps->len || asks_between(command, too_new ? dropped : 1, too_new ? G_MAXINT : dropped)))
             g_ptr_array_add(change->commands, (gpointer)command);
+    }
 }
 
 static Remedy *propose_add(Cause cause, int arch, const GPtrArray *commands, GPtrArray *remedies)
@@ -99,6 +104,8 @@ static void propose_for_unsupported(const Evidence *evidence, const Command *fai
     int too_old = nearest_asked(failed, lowest, -1);
     int too_new = nearest_asked(failed, highest, 1);
     int rejected = message ? arch_number(message->value) : 0;
+    if (failed->archs->len && rejected < lowest)
+        too_old = MAX(too_old, rejected);
     if (too_old || too_new)
         propose_drop(evidence, CAUSE_ARCH_UNSUPPORTED, too_old ? too_old : too_new, evidence->arch, remedies);
     else if (failed->archs->len == 0)
