@@ -4,4 +4,4 @@ $(BUILD)/local/team.o: deploy/capture.sh
 $(BUILD)/worker/project/observation.o: $(BUILD)/inject/observer.so
 $(BUILD)/inject/observer.so: worker/model/tools/tool.h
 $(BUILD)/worker/port/textures.o: worker/port/texture_binding.cuh.txt
-$(BUILD)/worker/port/samples.o: worker/port/sample_helpers.h.txt
+$(BUILD)/worker/port/shims.o: worker/port/sample_helpers.h.txt worker/port/cudnn_algorithms.h.txt

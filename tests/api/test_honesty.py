@@ -213,6 +213,25 @@ class Ports(Base):
     def test_a_function_of_the_c_library_gets_its_header(self):
         self.assertIn("+#include <ctime>", self.patch({"a.cpp": "int main() { return !time(0); }\n"}, "g++ a.cpp"))
 
+    def test_a_standard_changes_in_the_variable_that_holds_it(self):
+        patch = self.patch({"a.cu": "#include <cuda/std/utility>\n" + KERNEL % "", "Makefile": "STD = c++11\napp:\n\tnvcc -arch=sm_90 -std=$(STD) a.cu -o $@\n"})
+        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+STD = c++17"])
+
+    def test_relocatable_code_goes_straight_to_the_gpus_architecture(self):
+        makefile = "PTX = compute_35\nSMS = sm_37,sm_50\napp:\n\tnvcc -rdc=true --gpu-code=$(SMS),$(PTX) --gpu-architecture=$(PTX) a.cu -o $@\n"
+        patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90")
+        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+PTX = compute_90", "+SMS = sm_90"])
+        self.assertEqual(len(self.project_build["verdict"]["trials"]), 1)
+
+    @unittest.skipUnless(os.path.exists("/usr/local/cuda/include/cudnn.h"), "needs cuDNN")
+    def test_cudnns_old_choice_of_an_algorithm_comes_back_in_a_header(self):
+        patch = self.patch({"a.c": (harness.ROOT / "tests/gpu/convolve.c.txt").read_text()}, "nvcc a.c -lcudnn -o app")
+        self.assertIn("cudnnGetConvolutionForwardAlgorithm_v7", patch)
+        self.assertNotIn("BwdData", patch)
+
+    def test_a_program_without_kernels_needs_no_code_for_the_gpu(self):
+        self.patch({"a.cpp": "#include <cuda_runtime.h>\nint main() { cudaThreadSynchronize(); }\n"}, "nvcc a.cpp -o app", arch="sm_90")
+
     def test_another_program_of_a_collection_is_left_alone(self):
         old = "int main() { cudaThreadSynchronize(); }\n"
         patch = self.patch({"one/a.cu": old, "one/b.cu": old, "two/a.cu": old, "one/Makefile": "a:\n\tnvcc -arch=sm_90 a.cu -o $@\n"}, "make -C one")

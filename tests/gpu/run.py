@@ -56,6 +56,14 @@ def check_masks(server):
     report(verdict["proof"] == "matched", f"votes in loops and branches: {describe(verdict)}")
 
 
+def check_cudnn(server):
+    if not Path("/usr/local/cuda/include/cudnn.h").exists():
+        return print("skipped cuDNN's old choice of algorithms: the toolkit has no cudnn.h")
+    with projects.Project({"a.c": (Path(__file__).parent / "convolve.c.txt").read_text()}) as project:
+        verdict = project.submit(server, build="nvcc a.c -lcudnn -o app", run="./app", expect="sums 9 9")["verdict"]
+    report(verdict["proof"] == "matched", f"cuDNN's old choice of algorithms: {verdict['proof']}")
+
+
 def main():
     with harness.Server() as server:
         if "sm_90" not in harness.wait_for(server.workers, "a worker")[0]["archs"]:
@@ -65,6 +73,7 @@ def main():
         score(server, "sources", SOURCES, ["cause=100", "patched=100"])
         check_expect(server)
         check_masks(server)
+        check_cudnn(server)
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

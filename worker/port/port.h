@@ -11,8 +11,8 @@ Proposer port_ptx_version;
 Proposer port_missing_includes;
 /* For what a newer CMake refuses. */
 Proposer port_cmake;
-/* For the helper headers of NVIDIA's samples. */
-Proposer port_sample_helpers;
+/* For the helper headers of NVIDIA's samples, and for cuDNN's old choice of algorithms. */
+Proposer port_sample_helpers, port_cudnn_algorithms;
 
 /* The rewriters. Each returns FALSE where it would have to guess. */
 gboolean port_warp_function(Editor *editor, const SourceFile *file, guint at, const Dropped *dropped);

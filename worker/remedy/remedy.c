@@ -23,6 +23,7 @@ typedef struct {
 
 static const Row rows[] = {
     { CAUSE_API_REMOVED, .propose = port_dropped, .sure = TRUE },
+    { CAUSE_API_REMOVED, -1, .propose = port_cudnn_algorithms, .sure = TRUE },
     { CAUSE_ARCH_MISMATCH, .propose = archs_agree },
     { CAUSE_ARCH_MISMATCH, .relink = links_redo_uploaded_device_link },
     { CAUSE_ARCH_MISMATCH, .rescue = rescue_by_retargeting },

@@ -13,7 +13,11 @@ static gboolean has_device_code(const Input *input)
     EACH (const Input, member, input->members)
         if (has_device_code(member))
             return TRUE;
-    return input->producer != PRODUCER_NONE;
+    /* nvcc's link leaves an empty device link in every program. */
+    gboolean is_stub = input->modules && input->modules->len > 0;
+    EACH (const Module, module, input->modules)
+        is_stub &= module->linked && !module->kernel && !module->opaque;
+    return input->producer != PRODUCER_NONE && !is_stub;
 }
 
 static gboolean any_device_code(const Evidence *evidence)

@@ -248,6 +248,18 @@ gboolean write_added_flag(const Site *site, const Change *change)
     return site_add_flags(site, change->value);
 }
 
+/* Where a variable holds the flag's value, as in -std=$(STD), that is what changes. */
+static gboolean replace_value(Edits *edits, const Flag *flag, const char *replacement)
+{
+    gsize name = strcspn(flag->text, "= ") + 1;
+    if (name > strlen(flag->text) || strncmp(flag->text, replacement, name) != 0 || strchr(replacement + name, ' '))
+        return FALSE;
+    Span value = place_written(flag->last, flag->first == flag->last ? name : 0, flag->last->length);
+    g_autofree char *written = value.script ? span_text(value) : NULL;
+    return g_strcmp0(written, flag->text + name) == 0 && !span_holds(place_listed(flag->first, flag->last), value) &&
+           edits_replace(edits, value, replacement + name);
+}
+
 gboolean write_changed_flag(const Site *site, const Change *change)
 {
     Edits *edits = site->writer->edits;
@@ -270,7 +282,8 @@ gboolean write_changed_flag(const Site *site, const Change *change)
         else if (!span_equal(span, place_listed(flag->first, flag->last)))
             written |= site_remove(site, flag, FALSE) && site_add_flags(site, change->replacement);
         else
-            written |= edits_replace_words(edits, span, change->replacement);
+            written |= replace_value(edits, flag, change->replacement) ||
+                       edits_replace_words(edits, span, change->replacement);
     }
     return written;
 }

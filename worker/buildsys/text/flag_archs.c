@@ -163,6 +163,18 @@ static int kept_beside(const GArray *mentions, const Flag *flag, Range range)
     return kept;
 }
 
+/* The highest that a flag names: of all, or of those in the same form as `like`. */
+static int highest_in(const GArray *mentions, const Flag *flag, const Mention *like)
+{
+    int highest = 0;
+    for (guint i = 0; i < mentions->len; i++) {
+        const Mention *other = mention_at(mentions, i);
+        if (other->flag == flag && (!like || (other->cubin == like->cubin && other->ptx == like->ptx)))
+            highest = MAX(highest, other->number);
+    }
+    return highest;
+}
+
 /* The variable whose whole value is architectures' flags, where the flag is written in one: GENCODE_SM35. */
 static const Reference *variable_of_its_own(const Flag *flag, char **value)
 {
@@ -291,8 +303,13 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
             continue;
         /* -arch and -code belong together: neither goes. */
         gboolean paired = with_code && flag_is_among(mention->flag, ARCH_FLAGS);
-        gboolean stays =
-            (paired || (!covered && mention->number == highest)) && !kept_beside(mentions, mention->flag, range);
+        gboolean flag_stays = (paired || (!covered && highest_in(mentions, mention->flag, NULL) == highest)) &&
+                              !kept_beside(mentions, mention->flag, range);
+        gboolean stays = flag_stays && highest_in(mentions, mention->flag, mention) == mention->number;
+        if (flag_stays && !stays) {
+            written &= remove_from_commas(edits, mention);
+            continue;
+        }
         if (!stays && replacement && is_last_of_variable(mentions, mention, range)) {
             written &= renumber(edits, mention, replacement);
             continue;

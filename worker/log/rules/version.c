@@ -111,7 +111,7 @@ const Rule version_rules[] = {
          COMPILE_ERROR),
     RULE("requires at least C++|You need C++|C++17 or later|C++14 or later|compatible compiler is required"
          "|requires compiler and library support",
-         ERROR_TAG ".*(?:(?:requires at least|You need) C\\+\\+(?<value>\\d\\d)"
+         ERROR_TAG ".*(?:(?:requires at least|You need) C\\+\\+ ?(?<value>\\d\\d)"
                    "|C\\+\\+(?<value>\\d\\d) or later compatible compiler is required"
                    "|requires compiler and library support for the ISO C\\+\\+ 20(?<value>\\d\\d))",
          "bad-flag toolkit-mismatch", COMPILE_ERROR,

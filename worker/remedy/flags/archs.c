@@ -55,6 +55,9 @@ static void propose_drop(const Evidence *evidence, Cause cause, int dropped, int
         if (builds_cuda(command) &&
             (steps->len || asks_between(command, too_new ? dropped : 1, too_new ? G_MAXINT : dropped)))
             g_ptr_array_add(change->commands, (gpointer)command);
+        /* A device link keeps no PTX, so the oldest would not reach the GPU. */
+        if (command->relocatable)
+            change->oldest = 0;
     }
 }
 

@@ -1,4 +1,5 @@
-/* A project that includes the helper headers of NVIDIA's samples gets a small one with what it uses of them. */
+/* Small headers that give a project what it uses of something that is gone: NVIDIA's sample helpers, or a part of
+ * cuDNN. */
 #include "worker/port/port.h"
 
 #include "common/regex.h"
@@ -6,10 +7,15 @@
 
 #define HELPERS "(?:\\A|/)(?:helper_(?:cuda|functions|timer|string)|cutil(?:_inline|_inline_runtime)?)\\.h\\z"
 #define HEADER_NAME "cuda_helpers.h"
-#define DEFINED_NAME "^(?|#define (\\w+)|static inline [^(]*?(\\w+)\\(|struct (\\w+) \\{)"
+#define DEFINED_NAME "^(?|#define (\\w+)|static inline [^(]*?(\\w+)\\(|struct (\\w+) \\{|\\} (\\w+_t);)"
+#define CUDNN_HEADER_NAME "cudnn_algorithms.h"
+#define CUDNN_NAMES                                                                                                    \
+    "\\A(?:cudnnGetConvolution\\w+Algorithm|cudnnConvolution\\w+Preference_t|CUDNN_CONVOLUTION_\\w+_(?:FASTEST|"       \
+    "WORKSPACE|LIMIT))\\z"
 
-/* Its paragraphs each define one name, but for those at the top. */
+/* Their paragraphs each define one name, but for those at the top and the end. */
 EMBED(sample_helpers, "worker/port/sample_helpers.h.txt")
+EMBED(cudnn_algorithms, "worker/port/cudnn_algorithms.h.txt")
 
 static gboolean needs(const GPtrArray *files, const char *name)
 {
@@ -23,9 +29,10 @@ static gboolean needs(const GPtrArray *files, const char *name)
     return used;
 }
 
-static char *header_for(const GPtrArray *files)
+/* Takes over the text. */
+static char *header_for(const GPtrArray *files, GBytes *taken)
 {
-    g_autoptr(GBytes) whole = embedded_sample_helpers();
+    g_autoptr(GBytes) whole = taken;
     g_auto(GStrv) paragraphs = g_strsplit(g_bytes_get_data(whole, NULL), "\n\n", -1);
     guint count = g_strv_length(paragraphs);
     g_autofree gboolean *kept = g_new0(gboolean, count);
@@ -68,7 +75,7 @@ void port_sample_helpers(const Fault *fault)
         return;
     Editor editor = editor_start(fault);
     g_autofree char *path = port_header_path(includers, HEADER_NAME);
-    g_autofree char *header = header_for(files);
+    g_autofree char *header = header_for(files, embedded_sample_helpers());
     if (!folder_has(fault->evidence->folder, path))
         remedy_edit(editor.remedy, path, 0, 0, header);
     EACH (const SourceFile, file, includers) {
@@ -84,4 +91,39 @@ void port_sample_helpers(const Fault *fault)
         }
     }
     editor_title(&editor, "Write %s, with what the project uses of %s", path, fault->message->value);
+}
+
+static gboolean includes_cudnn(const Directive *directive)
+{
+    return regex_finds("\\Ainclude ?[<\"](?:[^>\"]*/)?cudnn\\.h[>\"]", directive->text);
+}
+
+/* It follows each include of cudnn.h, and so is under the same conditions. */
+void port_cudnn_algorithms(const Fault *fault)
+{
+    if (!fault->evidence->sources || !fault->message || !regex_finds(CUDNN_NAMES, fault->message->symbol))
+        return;
+    g_autoptr(GPtrArray) files = port_built_files(fault->evidence);
+    g_autoptr(GPtrArray) includers = g_ptr_array_new();
+    EACH (SourceFile, file, files)
+        EACH (const Directive, directive, file->directives)
+            if (includes_cudnn(directive) && !g_ptr_array_find(includers, file, NULL))
+                g_ptr_array_add(includers, file);
+    g_autofree char *path = includers->len ? port_header_path(includers, CUDNN_HEADER_NAME) : NULL;
+    if (!path || folder_has(fault->evidence->folder, path))
+        return;
+    Editor editor = editor_start(fault);
+    g_autofree char *header = header_for(files, embedded_cudnn_algorithms());
+    remedy_edit(editor.remedy, path, 0, 0, header);
+    EACH (const SourceFile, file, includers) {
+        g_autofree char *include = port_include_line(file, path);
+        g_autofree char *line = g_strconcat(include, "\n", NULL);
+        EACH (const Directive, directive, file->directives) {
+            guint below = source_file_next_line(file, directive->end);
+            if (includes_cudnn(directive))
+                editor_replace(&editor, file, below, below, line);
+        }
+    }
+    editor_title(&editor, "Write %s, which chooses algorithms as cuDNN 7 did", path);
+    editor_end(&editor, fault, TRUE);
 }
