@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -65,4 +66,35 @@ gboolean file_overwrite(const char *path, const void *data, gsize size, GError *
 {
     g_auto(Descriptor) fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     return (fd >= 0 && file_write_all(fd, data, size)) || file_fail(error, "write", path);
+}
+
+gboolean block_writer_flush(BlockWriter *writer)
+{
+    gsize size = writer->used;
+    writer->used = 0;
+    writer->written += (gint64)size;
+    return file_write_all(writer->fd, writer->block, size);
+}
+
+gboolean block_writer_add(BlockWriter *writer, const char *data, gsize size)
+{
+    enum {
+        BLOCK_BYTES = 256 << 10,
+        PAGE_BYTES = 4096
+    };
+    if (!writer->block)
+        writer->block = g_aligned_alloc(1, BLOCK_BYTES, PAGE_BYTES);
+    for (gsize piece = 0; size > 0; data += piece, size -= piece) {
+        piece = MIN(size, BLOCK_BYTES - writer->used);
+        memcpy(writer->block + writer->used, data, piece);
+        writer->used += piece;
+        if (writer->used == BLOCK_BYTES && !block_writer_flush(writer))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+void block_writer_clear(BlockWriter *writer)
+{
+    g_clear_pointer(&writer->block, g_aligned_free);
 }

@@ -11,6 +11,19 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, descriptor_close, -1)
 /* Sets "cannot VERB PATH: reason" from errno, and returns FALSE. An exceeded quota counts as a full disk. */
 gboolean file_fail(GError **error, const char *verb, const char *path);
 gboolean file_write_all(int fd, const void *data, gsize size);
+
+/* Gathers a stream of small pieces into whole, aligned blocks, which the kernel takes at a fraction of the cost. */
+typedef struct {
+    Descriptor fd;  /* borrowed; at its start */
+    gint64 written; /* how much is in the file */
+    char *block;
+    gsize used;
+} BlockWriter;
+
+gboolean block_writer_add(BlockWriter *writer, const char *data, gsize size);
+gboolean block_writer_flush(BlockWriter *writer);
+void block_writer_clear(BlockWriter *writer);
+
 /* Waits until a file or a folder is on the disk. One that is gone needs no waiting for. */
 gboolean file_sync(const char *path, GError **error);
 /* Opens a folder and takes flock's `operation` on it; -1 with errno set if it cannot. */

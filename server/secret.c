@@ -19,9 +19,14 @@ char *hash_to_hex(const guchar hash[HASH_BYTES])
     return sodium_bin2hex(g_malloc(size), size, hash, HASH_BYTES);
 }
 
-char *secret_hash(const char *text)
+char *bytes_hash(const char *data, gsize size)
 {
     guchar hash[HASH_BYTES];
-    crypto_generichash(hash, sizeof hash, (const guchar *)text, strlen(text), NULL, 0);
+    crypto_generichash(hash, sizeof hash, (const guchar *)data, size, NULL, 0);
     return hash_to_hex(hash);
+}
+
+char *secret_hash(const char *text)
+{
+    return bytes_hash(text, strlen(text));
 }

@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "server/secret.h"
 #include "server/store/hasher.h"
 
 /* After so many bytes, a draft looks whether there is still room. */
@@ -27,7 +28,7 @@ struct BlobDraft {
     gsize memory;
     GString *held; /* the content, until it outgrows `memory` */
     char *path;    /* from then on; NULL again once it is stored */
-    int fd;
+    BlockWriter file;
     gint64 size;
     char *hash;
 };
@@ -154,7 +155,7 @@ BlobDraft *blob_draft_new(Blobs *blobs, gsize memory)
     draft->blobs = blobs;
     draft->memory = memory;
     draft->held = g_string_new("");
-    draft->fd = -1;
+    draft->file.fd = -1;
     return draft;
 }
 
@@ -162,10 +163,10 @@ static gboolean spill(BlobDraft *draft, GError **error)
 {
     g_autoptr(GString) held = g_steal_pointer(&draft->held);
     draft->path = g_build_filename(draft->blobs->incoming, "XXXXXX", NULL);
-    draft->fd = g_mkstemp_full(draft->path, O_RDWR | O_CLOEXEC, 0600);
-    if (draft->fd < 0)
+    draft->file.fd = g_mkstemp_full(draft->path, O_RDWR | O_CLOEXEC, 0600);
+    if (draft->file.fd < 0)
         g_clear_pointer(&draft->path, g_free);
-    if (draft->fd < 0 || !file_write_all(draft->fd, held->str, held->len))
+    if (draft->file.fd < 0 || !block_writer_add(&draft->file, held->str, held->len))
         return file_fail(error, "write in", draft->blobs->incoming);
     return blobs_check_room(draft->blobs, 0, error);
 }
@@ -176,18 +177,17 @@ gboolean blob_draft_write(BlobDraft *draft, const char *data, gsize size, GError
     draft->size += (gint64)size;
     if (draft->held && draft->held->len + size <= draft->memory) {
         g_string_append_len(draft->held, data, (gssize)size);
-        hasher_add(draft->hasher, data, size, -1);
         return TRUE;
     }
     if (draft->held && !spill(draft, error))
         return FALSE;
-    if (!file_write_all(draft->fd, data, size))
+    if (!block_writer_add(&draft->file, data, size))
         return file_fail(error, "write", draft->path);
-    hasher_add(draft->hasher, data, size, draft->fd);
+    hasher_follow(draft->hasher, draft->file.fd, draft->file.written);
     if (before / STRIDE_BYTES == draft->size / STRIDE_BYTES)
         return TRUE;
     if (draft->size > MOST_UNSYNCED_BYTES)
-        sync_file_range(draft->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        sync_file_range(draft->file.fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     return blobs_check_room(draft->blobs, 0, error);
 }
 
@@ -200,11 +200,18 @@ const char *blob_draft_finish(BlobDraft *draft, GError **error)
 {
     if (draft->hash)
         return draft->hash;
-    draft->hash = hasher_finish(draft->hasher);
+    if (!draft->held && !block_writer_flush(&draft->file)) {
+        file_fail(error, "write", draft->path);
+        return NULL;
+    }
+    block_writer_clear(&draft->file);
+    if (!draft->held)
+        hasher_follow(draft->hasher, draft->file.fd, draft->file.written);
+    draft->hash = draft->held ? bytes_hash(draft->held->str, draft->held->len) : hasher_finish(draft->hasher);
     if (!draft->hash)
         file_fail(error, "read", draft->path);
-    if (draft->fd >= 0)
-        descriptor_close(g_steal_fd(&draft->fd));
+    if (draft->file.fd >= 0)
+        descriptor_close(g_steal_fd(&draft->file.fd));
     return draft->hash;
 }
 
@@ -250,8 +257,9 @@ gboolean blob_drafts_sync(const Blobs *blobs, const GPtrArray *drafts, GError **
 void blob_draft_free(BlobDraft *draft)
 {
     hasher_free(draft->hasher);
-    if (draft->fd >= 0)
-        descriptor_close(draft->fd);
+    block_writer_clear(&draft->file);
+    if (draft->file.fd >= 0)
+        descriptor_close(draft->file.fd);
     if (draft->path)
         g_unlink(draft->path);
     if (draft->held)

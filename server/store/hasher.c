@@ -9,6 +9,7 @@
 
 /* Less is not worth a thread, nor waking it. */
 #define STEP_BYTES (1 << 20)
+#define PAGE_BYTES 4096
 #define READ_BYTES (128 << 10)
 
 struct Hasher {
@@ -43,7 +44,8 @@ static gint64 await_more(Hasher *hasher)
 static gpointer follow(gpointer data)
 {
     Hasher *hasher = data;
-    g_autofree guchar *buffer = g_malloc(READ_BYTES);
+    /* Some processors copy five times slower to a buffer that starts just past a page. */
+    guchar *buffer = g_aligned_alloc(1, READ_BYTES, PAGE_BYTES);
     for (gint64 more; (more = await_more(hasher)) > 0;) {
         gssize got = pread(hasher->fd, buffer, (gsize)MIN(more, READ_BYTES), hasher->hashed);
         if (got <= 0) {
@@ -53,24 +55,21 @@ static gpointer follow(gpointer data)
         crypto_generichash_update(&hasher->state, buffer, (gsize)got);
         hasher->hashed += got;
     }
+    g_aligned_free(buffer);
     return NULL;
 }
 
-void hasher_add(Hasher *hasher, const char *data, gsize size, Descriptor fd)
+void hasher_follow(Hasher *hasher, Descriptor fd, gint64 size)
 {
     HOLD_LOCK(&hasher->lock);
-    gint64 before = hasher->size;
-    hasher->size += (gint64)size;
-    if (!hasher->follower && fd >= 0 && before >= STEP_BYTES) {
+    gboolean has_step = hasher->size / STEP_BYTES != size / STEP_BYTES;
+    hasher->size = size;
+    if (!hasher->follower)
         hasher->fd = fd;
+    if (has_step && !hasher->follower)
         hasher->follower = g_thread_try_new("hasher", follow, hasher, NULL);
-    }
-    if (!hasher->follower) {
-        crypto_generichash_update(&hasher->state, (const guchar *)data, size);
-        hasher->hashed = hasher->size;
-    } else if (before / STEP_BYTES != hasher->size / STEP_BYTES) {
+    else if (has_step)
         g_cond_signal(&hasher->grown);
-    }
 }
 
 static void join_follower(Hasher *hasher, gboolean abandon)
@@ -89,6 +88,8 @@ char *hasher_finish(Hasher *hasher)
 {
     guchar hash[HASH_BYTES];
     join_follower(hasher, FALSE);
+    /* A small file had no follower. */
+    follow(hasher);
     crypto_generichash_final(&hasher->state, hash, sizeof hash);
     errno = hasher->fault;
     return hasher->fault ? NULL : hash_to_hex(hash);

@@ -7,8 +7,8 @@
 typedef struct Hasher Hasher;
 
 Hasher *hasher_new(void);
-/* `fd` is a file that holds all the content so far, this included, and stays open until the end; or -1. */
-void hasher_add(Hasher *hasher, const char *data, gsize size, Descriptor fd);
+/* The file now holds `size` bytes of the content. It stays open until the end. */
+void hasher_follow(Hasher *hasher, Descriptor fd, gint64 size);
 /* The hash in hex, or NULL with errno set if the file could not be read back. */
 char *hasher_finish(Hasher *hasher);
 void hasher_free(Hasher *hasher);

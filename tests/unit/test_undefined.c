@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "worker/diagnose/symbols/symbols.h"
 #include "worker/diagnose/symbols/undefined.h"
 #include "worker/object/object.h"
 
@@ -91,6 +92,40 @@ static const struct {
     { "nvcc -arch=sm_90 main.o libx.so", "*U_Z4stepi", "libx.so", "*T_Z4stepi", "device-code-in-shared-library", NULL },
     { "nvcc -arch=sm_90 main.o", "*Urand", "x.o", "Tg", "host-only-definition", NULL },
 };
+
+static const struct {
+    const char *link;
+    const char *main;
+    const char *path;
+    const char *other;
+    const char *forecast;
+} links[] = {
+    { "g++ main.o libx.a", "Uf Uputs", "libx.a", "Tf", NULL },
+    { "g++ libx.a main.o", "Uf Uputs", "libx.a", "Tf",
+      "/usr/bin/ld: main.o:(.text+0x0): undefined reference to `f'\n" },
+    { "g++ main.o libx.a", "Tf", "libx.a", "Tf", NULL },
+    { "g++ main.o x.o", "Wf", "x.o", "Tf", NULL },
+    { "nvcc main.o", "UcudaMalloc UcuInit", "x.o", "Tg",
+      "/usr/bin/ld: main.o:(.text+0x0): undefined reference to `cuInit'\n" },
+    { "nvcc main.o -lcuda", "UcuInit", "x.o", "Tg", NULL },
+    { "nvcc -arch=sm_90 libx.a main.o", "*Uf", "libx.a", "*Tf", NULL },
+    { "nvcc -arch=sm_90 main.o", "*Uf", "x.o", "*Tf", "nvlink error   : Undefined reference to 'f' in 'main.o'\n" },
+    { "nvcc -arch=sm_90 main.o x.o", "*Tf", "x.o", "*Tf",
+      "nvlink error   : Multiple definition of 'f' in 'x.o', first defined in 'main.o'\n" },
+};
+
+static void test_forecasts_what_a_link_prints(void **state G_GNUC_UNUSED)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(links); i++) {
+        g_autoptr(Evidence) evidence = evidence_new(EVIDENCE_OBJECTS);
+        add_input(evidence, "main.o", links[i].main);
+        add_input(evidence, links[i].path, links[i].other);
+        g_autoptr(Command) link = command_parse(links[i].link, "");
+        g_autofree char *forecast = symbols_forecast_link(evidence, link);
+        if (g_strcmp0(forecast, links[i].forecast) != 0)
+            fail_msg("%s: %s", links[i].link, forecast);
+    }
+}
 
 static void test_ranks_the_causes(void **state G_GNUC_UNUSED)
 {
@@ -189,6 +224,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_ranks_the_causes),
+        cmocka_unit_test(test_forecasts_what_a_link_prints),
         cmocka_unit_test(test_names_the_library_where_cmake_made_the_object),
         cmocka_unit_test(test_finds_what_the_host_linker_spelled),
         cmocka_unit_test(test_infers_the_link),

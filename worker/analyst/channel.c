@@ -25,7 +25,7 @@ const RecordType run_order_type = RECORD_TYPE(
     RunOrder, FIELD(RunOrder, kind, ENUM, run_kind_names), FIELD(RunOrder, script, BYTES, NULL),
     FIELD(RunOrder, folder, TEXT, NULL), FIELD(RunOrder, aside, TEXT, NULL), FIELD(RunOrder, observed, FLAG, NULL),
     FIELD(RunOrder, alias, TEXT, NULL), FIELD(RunOrder, toolkit, TEXT, NULL), FIELD(RunOrder, environment, TEXTS, NULL),
-    FIELD(RunOrder, seconds, NUMBER, NULL));
+    FIELD(RunOrder, seconds, NUMBER, NULL), FIELD(RunOrder, beside, RECORD, &run_order_type));
 
 const RecordType dispatch_type = RECORD_TYPE(Dispatch, FIELD(Dispatch, order, RECORD, &run_order_type),
                                              FIELD(Dispatch, progress, RECORD, &progress_type),

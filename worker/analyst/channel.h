@@ -23,7 +23,7 @@ typedef struct {
 } Briefing;
 
 /* A RunRequest on its way. The supervisor answers with a RunResult. */
-typedef struct {
+typedef struct RunOrder {
     RunKind kind;
     GBytes *script; /* bytes, since the names in it need not be UTF-8 */
     char *folder;
@@ -33,6 +33,7 @@ typedef struct {
     char *toolkit; /* its root */
     GPtrArray *environment;
     gint64 seconds;
+    struct RunOrder *beside;
 } RunOrder;
 
 /* Every message of an analyst. One member is set; the conclusion comes last. */

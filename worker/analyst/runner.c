@@ -56,6 +56,7 @@ static RunOrder *order_of(const RunRequest *request)
     for (const char *const *variable = request->environment; variable && *variable; variable++)
         strings_add(order->environment, *variable);
     order->seconds = request->seconds;
+    order->beside = request->beside ? order_of(request->beside) : NULL;
     return order;
 }
 
@@ -65,6 +66,16 @@ static void describe_run(GpuRun *run, const RunRequest *request)
     run->command = g_strdup(request->script);
     EACH (KernelLaunch, kernel, run->kernels)
         kernel->demangled = symbol_name_demangle(kernel->name);
+}
+
+/* Otherwise the job would stay past its limit, and end with no verdict. */
+static void clear_folders(const RunRequest *request)
+{
+    for (; request; request = request->beside) {
+        folder_remove(request->folder, "");
+        if (request->aside)
+            folder_remove(request->aside, "");
+    }
 }
 
 static RunResult *run(Runner *runner, const RunRequest *request, GError **error)
@@ -77,12 +88,9 @@ static RunResult *run(Runner *runner, const RunRequest *request, GError **error)
     RunResult *result = channel_receive(channel, &run_result_type, error);
     if (result && result->gpu_run)
         describe_run(result->gpu_run, request);
-    /* Otherwise the job would stay past its limit, and end with no verdict. */
-    if (result && g_strcmp0(result->limit, "disk") == 0) {
-        folder_remove(request->folder, "");
-        if (request->aside)
-            folder_remove(request->aside, "");
-    }
+    for (const RunResult *each = result; each; each = each->beside)
+        if (g_strcmp0(each->limit, "disk") == 0)
+            clear_folders(request);
     return result;
 }
 

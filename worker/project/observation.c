@@ -55,12 +55,9 @@ static gboolean lay_observer(const Folder *aside, GError **error)
            folder_write(aside, MAKEFILE_NAME, rules, error);
 }
 
-RunResult *observation_run(const Observation *observation, const ObservedBuild *build, Evidence *evidence,
-                           GError **error)
+static GPtrArray *environment_for(const Observation *observation, const ObservedBuild *build)
 {
-    if (!lay_observer(observation->aside, error))
-        return NULL;
-    g_autoptr(GPtrArray) environment = strings_new();
+    GPtrArray *environment = strings_new();
     const char *home = observation->runner->aside_path;
     g_ptr_array_add(environment, g_strconcat(OBSERVER_HOME "=", home, NULL));
     g_ptr_array_add(environment, g_strconcat(OBSERVER_ROOT "=", path_root(), NULL));
@@ -83,24 +80,51 @@ RunResult *observation_run(const Observation *observation, const ObservedBuild *
         g_ptr_array_add(environment, g_strdup_printf("MAKEFLAGS=-k -j%u", MIN(g_get_num_processors(), MOST_JOBS)));
     }
     g_ptr_array_add(environment, NULL);
+    return environment;
+}
 
-    RunRequest request = {
+static RunRequest request_for(const Observation *observation, const ObservedBuild *build, const Folder *aside,
+                              const GPtrArray *environment)
+{
+    return (RunRequest){
         .kind = build->mode < BUILD_KEEP_GOING ? RUN_BUILD : RUN_TOOL,
         .script = build->script,
         .folder = build->folder,
         .directory = build->directory && *build->directory ? build->directory : NULL,
-        .aside = observation->aside,
+        .aside = aside,
         .observed = TRUE,
         .alias = observation->alias,
         .toolkit = observation->toolkit,
         .environment = (const char *const *)environment->pdata,
     };
-    RunResult *result = observation->runner->run(observation->runner, &request, error);
+}
+
+static void read_journal(const Observation *observation, const Folder *aside, const RunResult *result,
+                         Evidence *evidence)
+{
     /* What a compile left when it met a limit says nothing about its source. */
-    if (result && result->limit)
-        folder_remove(observation->aside, OBSERVER_CACHE);
-    g_autoptr(GBytes) journal = result ? folder_read(observation->aside, OBSERVER_JOURNAL, LARGEST_JOURNAL) : NULL;
+    if (result->limit)
+        folder_remove(aside, OBSERVER_CACHE);
+    g_autoptr(GBytes) journal = folder_read(aside, OBSERVER_JOURNAL, LARGEST_JOURNAL);
     if (journal)
         journal_read(journal, observation->alias, evidence);
+}
+
+RunResult *observation_run(const Observation *observation, const ObservedBuild *build, GError **error)
+{
+    Runner *runner = observation->runner;
+    g_autoptr(Folder) other_aside = build->beside ? runner->folder(runner, "aside-2", error) : NULL;
+    if ((build->beside && !(other_aside && lay_observer(other_aside, error))) ||
+        !lay_observer(observation->aside, error))
+        return NULL;
+    g_autoptr(GPtrArray) environment = environment_for(observation, build);
+    RunRequest request = request_for(observation, build, observation->aside, environment);
+    RunRequest other = build->beside ? request_for(observation, build->beside, other_aside, environment) : request;
+    request.beside = build->beside ? &other : NULL;
+    RunResult *result = runner->run(runner, &request, error);
+    if (result)
+        read_journal(observation, observation->aside, result, build->evidence);
+    if (result && result->beside && build->beside)
+        read_journal(observation, other_aside, result->beside, build->beside->evidence);
     return result;
 }

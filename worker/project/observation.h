@@ -21,17 +21,17 @@ typedef enum {
     BUILD_PRETENDED,  /* no step runs at all */
 } BuildMode;
 
-typedef struct {
+typedef struct ObservedBuild {
     const char *script;
     const Folder *folder;
     const char *directory;
     BuildMode mode;
+    Evidence *evidence;                 /* gets what was seen */
+    const struct ObservedBuild *beside; /* of the same mode; as in RunRequest */
 } ObservedBuild;
 
 /* `alias` and `toolkit` are those of RunRequest. */
 Observation *observation_new(Runner *runner, const char *alias, const Toolkit *toolkit, GError **error);
 void observation_free(Observation *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
-/* Adds what it saw to the evidence. */
-RunResult *observation_run(const Observation *observation, const ObservedBuild *build, Evidence *evidence,
-                           GError **error);
+RunResult *observation_run(const Observation *observation, const ObservedBuild *build, GError **error);

@@ -14,20 +14,21 @@ typedef enum {
     RUN_PROGRAM, /* on the GPU, watched; the supervisor allows `ran` and `matched` only by what it saw here */
 } RunKind;
 
-typedef struct {
+typedef struct RunRequest {
     RunKind kind;
-    const char *script;             /* for sh -c */
-    const Folder *folder;           /* one of the Runner's; writable at path_root() */
-    const char *directory;          /* relative to it; NULL: its root */
-    const Folder *aside;            /* likewise, or NULL; writable at `aside_path` */
-    gboolean observed;              /* load the observer, which the caller has put in `aside`, into every process */
-    const char *alias;              /* another absolute path that leads to path_root() where it is free, or NULL */
-    const Toolkit *toolkit;         /* first on PATH, and at /usr/local/cuda where that can be arranged; or NULL */
-    const char *const *environment; /* more NAME=VALUE, ending in NULL; or NULL */
-    int seconds;                    /* 0, or more than the worker allows: the worker's limit */
+    const char *script;              /* for sh -c */
+    const Folder *folder;            /* one of the Runner's; writable at path_root() */
+    const char *directory;           /* relative to it; NULL: its root */
+    const Folder *aside;             /* likewise, or NULL; writable at `aside_path` */
+    gboolean observed;               /* load the observer, which the caller has put in `aside`, into every process */
+    const char *alias;               /* another absolute path that leads to path_root() where it is free, or NULL */
+    const Toolkit *toolkit;          /* first on PATH, and at /usr/local/cuda where that can be arranged; or NULL */
+    const char *const *environment;  /* more NAME=VALUE, ending in NULL; or NULL */
+    int seconds;                     /* 0, or more than the worker allows: the worker's limit */
+    const struct RunRequest *beside; /* on a worker, a build in other folders that runs at the same time; or NULL */
 } RunRequest;
 
-typedef struct {
+typedef struct RunResult {
     gint64 status; /* 128 + N for signal N */
     gboolean timed_out;
     char *limit;       /* "memory", "disk", "output" or "processes" when that limit stopped it, else NULL */
@@ -36,6 +37,7 @@ typedef struct {
     GpuRun *gpu_run; /* RUN_PROGRAM only */
     Outcome
         outcome; /* RUN_PROGRAM only: crashed, ran, mismatched, matched or timed-out; linked if it launched nothing */
+    struct RunResult *beside;
 } RunResult;
 
 extern const RecordType run_result_type;

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+#include "worker/buildsys/apply.h"
+#include "worker/buildsys/replay/replay.h"
+#include "worker/diagnose/diagnose.h"
+#include "worker/diagnose/symbols/symbols.h"
 #include "worker/object/object.h"
 #include "worker/project/infer.h"
+#include "worker/remedy/remedy.h"
 
 static gboolean is_here(const Folder *upload, const char *path)
 {
@@ -34,6 +39,27 @@ static char *link_command(const Workbench *bench, const Folder *upload, const Ev
     return object_infer_link(files, link ? given : from_log);
 }
 
+/* What the search will try first if the link fails as its inputs suggest, or NULL. A wrong guess costs an idle core. */
+static Draft *likely_fix(const Workbench *bench, const Draft *draft)
+{
+    Command *link = g_get_num_processors() > 1 && command_is_simple(draft->build)
+                        ? command_parse(draft->build, draft->directory)
+                        : NULL;
+    if (!link)
+        return NULL;
+    g_autoptr(Evidence) evidence = workbench_inspect_link(bench, draft, link);
+    g_autofree char *errors = symbols_forecast_link(evidence, link);
+    if (!errors)
+        return NULL;
+    link->status = EXIT_FAILURE;
+    workbench_read_text(bench, errors, evidence);
+    g_autoptr(GPtrArray) findings = diagnose(evidence);
+    g_autoptr(GPtrArray) remedies = remedy_propose(evidence, findings->pdata[0]);
+    g_autoptr(Draft) plan = draft_copy(draft);
+    replay_record(plan, evidence->commands, draft->upload);
+    return remedies->len ? apply_replay(remedies->pdata[0], evidence, plan) : NULL;
+}
+
 static gboolean build_objects(Workbench *bench, Baseline *baseline, const Evidence *from_log, GError **error)
 {
     const Folder *upload = baseline->upload;
@@ -46,7 +72,9 @@ static gboolean build_objects(Workbench *bench, Baseline *baseline, const Eviden
     g_autofree char *output_folder = link && command_output(link) ? g_path_get_dirname(command_output(link)) : NULL;
     if (output_folder)
         folder_make_directory(upload, output_folder);
-    baseline->attempt = workbench_build(bench, draft, error);
+    g_autoptr(Draft) likely = likely_fix(bench, draft);
+    baseline->attempt =
+        likely ? workbench_build_beside(bench, draft, likely, error) : workbench_build(bench, draft, error);
     return baseline->attempt != NULL;
 }
 

@@ -310,7 +310,9 @@ Conclusion *investigation_run(const Investigation *investigation, char **build_l
     if (observation && !(home && toolchain->gpus->len))
         observation->native =
             bench.arch || home || !bench.toolkit ? bench.arch : arch_number(bench.toolkit->default_arch);
-    if (!observation || !investigate(investigation, &bench, conclusion, build_log, error))
+    gboolean concluded = observation && investigate(investigation, &bench, conclusion, build_log, error);
+    attempt_free(bench.early);
+    if (!concluded)
         return NULL;
     Verdict *verdict = conclusion->verdict;
     verdict->toolchain = bench.toolkit ? g_strconcat("CUDA ", bench.toolkit->version, NULL) : NULL;

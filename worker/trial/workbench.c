@@ -42,13 +42,21 @@ static Folder *lay_out(Workbench *bench, const Draft *draft, const GPtrArray *st
     return g_steal_pointer(&folder);
 }
 
+/* Returns the text of the script, which the caller frees after the run. */
+static char *set_script(ObservedBuild *build, const Draft *draft)
+{
+    char *script = draft->replay->len ? replay_script(draft) : g_strdup(draft->build);
+    build->script = script;
+    build->directory = draft->replay->len ? NULL : draft->directory;
+    return script;
+}
+
 static RunResult *run(const Workbench *bench, const Draft *draft, ObservedBuild build, Evidence *evidence,
                       GError **error)
 {
-    g_autofree char *replayed = draft->replay->len ? replay_script(draft) : NULL;
-    build.script = replayed ? replayed : draft->build;
-    build.directory = replayed ? NULL : draft->directory;
-    return observation_run(bench->observation, &build, evidence, error);
+    g_autofree G_GNUC_UNUSED char *script = set_script(&build, draft);
+    build.evidence = evidence;
+    return observation_run(bench->observation, &build, error);
 }
 
 static void survey(const Workbench *bench, Evidence *evidence, const Folder *folder, const Folder *upload)
@@ -68,6 +76,16 @@ Evidence *workbench_inspect(const Workbench *bench, const Folder *files)
 {
     Evidence *evidence = evidence_new(bench->kind);
     survey(bench, evidence, files, files);
+    return evidence;
+}
+
+Evidence *workbench_inspect_link(const Workbench *bench, const Draft *draft, Command *link)
+{
+    Evidence *evidence = evidence_new(bench->kind);
+    evidence->build = draft->build;
+    evidence->directory = draft->directory;
+    g_ptr_array_add(evidence->commands, link);
+    survey(bench, evidence, draft->upload, draft->upload);
     return evidence;
 }
 
@@ -105,7 +123,7 @@ static Evidence *learn_steps(Workbench *bench, const Draft *draft, const Evidenc
     return result ? g_steal_pointer(&seen) : NULL;
 }
 
-static Attempt *attempt_run(Workbench *bench, const Draft *draft, BuildMode mode, GPtrArray *stale, GError **error)
+static Attempt *attempt_begin(Workbench *bench, const Draft *draft, BuildMode mode, GPtrArray *stale, GError **error)
 {
     g_autoptr(Attempt) attempt = g_new0(Attempt, 1);
     attempt->runner = mode == BUILD_IN_PLACE ? NULL : bench->runner;
@@ -116,16 +134,28 @@ static Attempt *attempt_run(Workbench *bench, const Draft *draft, BuildMode mode
     evidence->directory = attempt->draft->directory;
     attempt->folder =
         attempt->runner ? lay_out(bench, draft, stale, error) : folder_open(folder_path(draft->upload), error);
-    if (attempt->folder)
-        attempt->result =
-            run(bench, draft, (ObservedBuild){ .folder = attempt->folder, .mode = mode }, evidence, error);
-    if (!attempt->result)
-        return NULL;
+    return attempt->folder ? g_steal_pointer(&attempt) : NULL;
+}
+
+static void read_result(const Workbench *bench, Attempt *attempt, BuildMode mode)
+{
+    Evidence *evidence = attempt->evidence;
     cmake_links_complete(evidence->commands, attempt->folder);
     /* A build may print nothing, which is no fault here. */
     log_read(attempt->result->output_path, bench->job->rules, evidence, NULL);
     evidence->passed = mode != BUILD_AHEAD && attempt->result->status == 0 && !is_stopped(attempt->result) &&
                        !hides_failure(evidence) && !(bench->strict && attempt_lost_a_step(attempt));
+}
+
+static Attempt *attempt_run(Workbench *bench, const Draft *draft, BuildMode mode, GPtrArray *stale, GError **error)
+{
+    g_autoptr(Attempt) attempt = attempt_begin(bench, draft, mode, stale, error);
+    if (attempt)
+        attempt->result =
+            run(bench, draft, (ObservedBuild){ .folder = attempt->folder, .mode = mode }, attempt->evidence, error);
+    if (!attempt || !attempt->result)
+        return NULL;
+    read_result(bench, attempt, mode);
     return g_steal_pointer(&attempt);
 }
 
@@ -139,6 +169,11 @@ static void examine(const Workbench *bench, Attempt *attempt, Evidence *steps)
 
 static Attempt *build(Workbench *bench, const Draft *draft, gboolean ahead, GError **error)
 {
+    if (bench->early && draft_equal(bench->early->draft, draft)) {
+        read_result(bench, bench->early, BUILD_REAL);
+        examine(bench, bench->early, NULL);
+        return g_steal_pointer(&bench->early);
+    }
     g_autoptr(Evidence) steps = bench->in_place ? learn_steps(bench, draft, bench->in_place, error) : NULL;
     if (bench->in_place && !steps)
         return NULL;
@@ -156,6 +191,31 @@ static Attempt *build(Workbench *bench, const Draft *draft, gboolean ahead, GErr
 Attempt *workbench_build(Workbench *bench, const Draft *draft, GError **error)
 {
     return build(bench, draft, FALSE, error);
+}
+
+Attempt *workbench_build_beside(Workbench *bench, const Draft *draft, const Draft *likely, GError **error)
+{
+    g_autoptr(Attempt) attempt = attempt_begin(bench, draft, BUILD_REAL, NULL, error);
+    g_autoptr(Attempt) early = attempt ? attempt_begin(bench, likely, BUILD_REAL, NULL, error) : NULL;
+    if (!early)
+        return NULL;
+    ObservedBuild beside = { .folder = early->folder, .evidence = early->evidence };
+    g_autofree G_GNUC_UNUSED char *script = set_script(&beside, likely);
+    attempt->result =
+        run(bench, draft, (ObservedBuild){ .folder = attempt->folder, .beside = &beside }, attempt->evidence, error);
+    if (!attempt->result)
+        return NULL;
+    early->result = g_steal_pointer(&attempt->result->beside);
+    /* The two shared the job's limits, which each alone may keep to. */
+    if (attempt->result->limit || (early->result && early->result->limit)) {
+        g_clear_pointer(&attempt, attempt_free);
+        g_clear_pointer(&early, attempt_free);
+        return workbench_build(bench, draft, error);
+    }
+    read_result(bench, attempt, BUILD_REAL);
+    examine(bench, attempt, NULL);
+    bench->early = early->result ? g_steal_pointer(&early) : NULL;
+    return g_steal_pointer(&attempt);
 }
 
 Attempt *workbench_build_in_place(Workbench *bench, const Draft *draft, GError **error)
@@ -191,16 +251,21 @@ const Attempt *workbench_survey(Workbench *bench, const Attempt *attempt, GError
     return *wide;
 }
 
-Evidence *workbench_read_failure(const Workbench *bench, const Attempt *survey, const Command *failed)
+void workbench_read_text(const Workbench *bench, const char *text, Evidence *evidence)
 {
-    Evidence *evidence = evidence_of_command(survey->evidence, failed);
     g_autoptr(Folder) folder = bench->runner->folder(bench->runner, "printed", NULL);
-    g_autoptr(GBytes) output = g_bytes_new(failed->output, strlen(failed->output));
+    g_autoptr(GBytes) output = g_bytes_new(text, strlen(text));
     g_autofree char *path = folder && folder_write(folder, "output", output, NULL)
                                 ? g_build_filename(folder_path(folder), "output", NULL)
                                 : NULL;
     if (path)
         log_read(path, bench->job->rules, evidence, NULL);
+}
+
+Evidence *workbench_read_failure(const Workbench *bench, const Attempt *survey, const Command *failed)
+{
+    Evidence *evidence = evidence_of_command(survey->evidence, failed);
+    workbench_read_text(bench, failed->output, evidence);
     return evidence;
 }
 

@@ -18,3 +18,5 @@ OffendingSymbol *symbols_add(Finding *finding, const char *name);
 
 /* What a device link would say of binaries that cannot be linked here, such as Windows objects; NULL if nothing. */
 Finding *symbols_predict_device_link(const Evidence *evidence);
+/* The errors that a link which has not run yet will probably print, in its tools' words; NULL for none. */
+char *symbols_forecast_link(const Evidence *evidence, const Command *link);

@@ -53,13 +53,45 @@ static gboolean brief(Analysis *analysis, GError **error)
     return sent;
 }
 
+typedef struct {
+    const Analysis *analysis;
+    const RunOrder *order;
+    guint number;
+    Guard guard;
+} Beside;
+
+static gpointer run_beside(gpointer data)
+{
+    Beside *beside = data;
+    return execution_run(&beside->guard, beside->analysis->workspace, beside->order, beside->number, NULL, NULL);
+}
+
+/* Two builds at once share the job's limits. */
+static RunResult *run_order(Analysis *analysis, const RunOrder *order, GError **error)
+{
+    Guard *guard = analysis->guard;
+    guint number = analysis->commands++;
+    gboolean are_two = order->kind == RUN_BUILD && order->beside && order->beside->kind == RUN_BUILD;
+    Beside beside = { analysis, order->beside, are_two ? analysis->commands++ : 0, *guard };
+    beside.guard.beside = guard;
+    GThread *thread = are_two ? g_thread_try_new("beside", run_beside, &beside, NULL) : NULL;
+    guard->beside = &beside.guard;
+    RunResult *result = execution_run(guard, analysis->workspace, order, number, analysis->job->expect, error);
+    g_autoptr(RunResult) other = thread ? g_thread_join(thread) : NULL;
+    guard->beside = NULL;
+    guard->clearing_until = MAX(guard->clearing_until, beside.guard.clearing_until);
+    if (result)
+        result->beside = g_steal_pointer(&other);
+    return result;
+}
+
 static gboolean obey(Analysis *analysis, const RunOrder *order, GError **error)
 {
-    g_autoptr(RunResult) result =
-        execution_run(analysis->guard, analysis->workspace, order, analysis->commands++, analysis->job->expect, error);
+    g_autoptr(RunResult) result = run_order(analysis, order, error);
     if (!result)
         return FALSE;
-    proof_note(&analysis->shown, order->kind, result);
+    for (const RunResult *each = result; each; each = each->beside)
+        proof_note(&analysis->shown, order->kind, each);
     allow_silence(analysis);
     return channel_send(&analysis->channel, result, error);
 }

@@ -12,7 +12,6 @@ enum {
     CONNECT_SECONDS = 10,
     MOST_ANSWER_BYTES = 64 << 20,
     BUFFER_BYTES = 512 << 10,
-    WRITE_BYTES = 128 << 10,
 };
 
 struct Client {
@@ -24,7 +23,7 @@ struct Client {
     GString *answer;
     int file; /* what a successful answer goes to, or a body comes from; else -1 */
     gint64 offset;
-    GString *unwritten; /* of a download: libcurl hands over 16 KiB at a time, and larger writes are quicker */
+    BlockWriter download;
     char *trouble;
     char complaint[CURL_ERROR_SIZE];
 };
@@ -92,10 +91,8 @@ static size_t keep_answer(char *bytes, G_GNUC_UNUSED size_t one, size_t size, vo
     return client->answer->len <= MOST_ANSWER_BYTES ? size : 0;
 }
 
-static gboolean flush_download(Client *client)
+static gboolean check_written(Client *client, gboolean written)
 {
-    gboolean written = file_write_all(client->file, client->unwritten->str, client->unwritten->len);
-    g_string_truncate(client->unwritten, 0);
     if (!written)
         text_take(&client->trouble, g_strdup_printf("the worker cannot keep the upload: %s", g_strerror(errno)));
     return written;
@@ -106,8 +103,7 @@ static size_t write_file(char *bytes, size_t one, size_t size, void *data)
     Client *client = data;
     if (status_of(client) != 200)
         return keep_answer(bytes, one, size, data);
-    g_string_append_len(client->unwritten, bytes, (gssize)size);
-    return client->unwritten->len < WRITE_BYTES || flush_download(client) ? size : 0;
+    return check_written(client, block_writer_add(&client->download, bytes, size)) ? size : 0;
 }
 
 static size_t read_file(char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *data)
@@ -224,11 +220,11 @@ Reply client_download(Client *client, const Call *call, int to)
     if (lseek(to, 0, SEEK_SET) != 0)
         client->trouble = g_strdup(g_strerror(errno));
     curl_easy_setopt(client->easy, CURLOPT_WRITEFUNCTION, write_file);
-    g_autoptr(GString) unwritten = client->unwritten = g_string_new("");
+    client->download = (BlockWriter){ .fd = to };
     Reply reply = finish(client, call);
-    if (reply == REPLY_OK && unwritten->len && !flush_download(client))
+    if (reply == REPLY_OK && !check_written(client, block_writer_flush(&client->download)))
         reply = REPLY_REFUSED;
-    client->unwritten = NULL;
+    block_writer_clear(&client->download);
     return reply;
 }
 

@@ -25,7 +25,7 @@ Guard guard_begin(const Site *site, int lost, const char *path)
 
 void guard_set_command(Guard *guard, GPid first)
 {
-    guard->command = first;
+    g_atomic_int_set(&guard->command, first);
     guard->unnamed_memory = 0;
     guard->free_memory = first ? usage_free_memory() : 0;
 }
@@ -37,6 +37,9 @@ static Footprint measure(const Guard *guard, gboolean exact)
         usage_add_footprint(guard->analysts, exact, &footprint);
     if (guard->command)
         usage_add_footprint(guard->command, exact, &footprint);
+    GPid beside = guard->beside ? g_atomic_int_get(&guard->beside->command) : 0;
+    if (beside)
+        usage_add_footprint(beside, exact, &footprint);
     return footprint;
 }
 

@@ -16,13 +16,14 @@ typedef enum {
     GUARD_OUTPUT, /* for the caller, who sees the output */
 } GuardEvent;
 
-typedef struct {
+typedef struct Guard {
     const Site *site;
     int stop;         /* the site's, or -1 */
     int lost;         /* readable once the job is no longer ours, or -1 */
     const char *path; /* holds all of the job's files */
     GPid analysts;    /* the first process of each sandbox, or 0 */
     GPid command;
+    const struct Guard *beside; /* that of a command of the same job on another thread, or NULL */
 
     DiskUse free_disk;  /* when the job began */
     gint64 free_memory; /* when the command did */
