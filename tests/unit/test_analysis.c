@@ -76,6 +76,10 @@ Conclusion *pipeline_run(const Job *job, Runner *runner, G_GNUC_UNUSED char **lo
     if (g_str_equal(job->run, "linger"))
         leave_traces();
     RunRequest request = { g_str_equal(job->run, "tool") ? RUN_TOOL : RUN_BUILD, job->build, .folder = folder };
+    /* Each of the two waits for the other. */
+    RunRequest beside = { RUN_BUILD, "touch second; until [ -e first ]; do sleep 0.01; done", .folder = folder,
+                          .seconds = 20 };
+    request.beside = g_str_equal(job->run, "two") ? &beside : NULL;
     if (job->build)
         record_free(runner->run(runner, &request, error));
     Conclusion *conclusion = claim_matched(look_around(job));
@@ -140,9 +144,12 @@ static void the_proof_is_capped_by_what_was_seen(void **state)
         UploadField field;
         Proof proof;
     } jobs[] = {
-        { "", NULL, UPLOAD_FILE, PROOF_INSPECTED },       { "", "false", UPLOAD_FILE, PROOF_INSPECTED },
-        { "tool", "true", UPLOAD_FILE, PROOF_INSPECTED }, { "", "true", UPLOAD_LOG, PROOF_GUESSED },
+        { "", NULL, UPLOAD_FILE, PROOF_INSPECTED },
+        { "", "false", UPLOAD_FILE, PROOF_INSPECTED },
+        { "tool", "true", UPLOAD_FILE, PROOF_INSPECTED },
+        { "", "true", UPLOAD_LOG, PROOF_GUESSED },
         { "", "true", UPLOAD_FILE, PROOF_LINKED },
+        { "two", "touch first; until [ -e second ]; do sleep 0.01; done; false", UPLOAD_FILE, PROOF_LINKED },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
         const Verdict *verdict = analyse(*state, jobs[i].field, jobs[i].misdeed, jobs[i].build);
