@@ -3,6 +3,9 @@
 #include "server/http/form.h"
 #include "server/http/gate.h"
 
+/* Linux's default for vm.dirty_expire_centisecs. */
+#define KERNEL_WRITES_WITHIN (30 * G_TIME_SPAN_SECOND)
+
 static gint64 most_bytes(const Exchange *exchange)
 {
     switch (exchange->route->body) {
@@ -35,6 +38,8 @@ static Response *open_submission(Exchange *exchange)
         return refusal;
     g_autoptr(GError) error = NULL;
     request->submission = submission_new();
+    GTimeSpan wait = 0;
+    request->submission->waits_long = request_wait(request, &wait, NULL) && wait >= KERNEL_WRITES_WITHIN;
     for (const SubmitField *field = submit_fields; field->name; field++) {
         const char *value = request_value(request, field->name);
         if (value && !submission_set_field(request->submission, field, value, -1, &error))

@@ -39,6 +39,8 @@ static gboolean begin_upload(Form *form, UploadField field, const char *name, GE
     form->upload->field = field;
     form->upload->name = name && *name ? g_utf8_make_valid(name, -1) : NULL;
     form->draft = blob_draft_new(form->app->blobs, MIN(BLOB_INLINE_BYTES, MOST_HELD_BYTES - form->held));
+    if (!form->submission->waits_long)
+        blob_draft_write_through(form->draft);
     return TRUE;
 }
 

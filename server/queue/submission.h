@@ -11,6 +11,7 @@ typedef struct {
     gint64 submitter;
     char *follows;
     gboolean hidden;
+    gboolean waits_long; /* its sender does, so the uploads need not be hurried to the disk */
 } Submission;
 
 typedef struct {

@@ -11,7 +11,8 @@
 
 /* After so many bytes, a draft looks whether there is still room. */
 #define STRIDE_BYTES (8 << 20)
-/* Past this size it also starts their way to the disk, so that the last sync does not hold its thread for long. */
+/* Past this size one that writes through also starts their way to the disk, so that the last sync does not hold its
+ * thread for long. */
 #define MOST_UNSYNCED_BYTES (128 << 20)
 /* Each sync of a file waits for the disk anew, so for more files than this the whole file system is synced once. */
 #define MOST_SINGLE_SYNCS 64
@@ -29,6 +30,7 @@ struct BlobDraft {
     GString *held; /* the content, until it outgrows `memory` */
     char *path;    /* from then on; NULL again once it is stored */
     BlockWriter file;
+    gboolean writes_through;
     gint64 size;
     char *hash;
 };
@@ -159,6 +161,11 @@ BlobDraft *blob_draft_new(Blobs *blobs, gsize memory)
     return draft;
 }
 
+void blob_draft_write_through(BlobDraft *draft)
+{
+    draft->writes_through = TRUE;
+}
+
 static gboolean spill(BlobDraft *draft, GError **error)
 {
     g_autoptr(GString) held = g_steal_pointer(&draft->held);
@@ -186,7 +193,7 @@ gboolean blob_draft_write(BlobDraft *draft, const char *data, gsize size, GError
     hasher_follow(draft->hasher, draft->file.fd, draft->file.written);
     if (before / STRIDE_BYTES == draft->size / STRIDE_BYTES)
         return TRUE;
-    if (draft->size > MOST_UNSYNCED_BYTES)
+    if (draft->writes_through && draft->size > MOST_UNSYNCED_BYTES)
         sync_file_range(draft->file.fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     return blobs_check_room(draft->blobs, 0, error);
 }

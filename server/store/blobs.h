@@ -28,6 +28,8 @@ Descriptor blob_open(const Blobs *blobs, Db *db, const char *hash, gint64 *size,
 
 /* Up to `memory` bytes stay in memory, and end up in the database. */
 BlobDraft *blob_draft_new(Blobs *blobs, gsize memory);
+/* For content that is going to be synced soon: a large one starts its way to the disk while it arrives. */
+void blob_draft_write_through(BlobDraft *draft);
 gboolean blob_draft_write(BlobDraft *draft, const char *data, gsize size, GError **error);
 gint64 blob_draft_size(const BlobDraft *draft);
 /* Ends the content, and returns its hash. */

@@ -133,7 +133,7 @@ def growth(server: harness.Server, folder: Path) -> Iterator[kit.Result]:
     with MemoryWatch(server) as memory:
         turns = [[to_verdict(server, log, runs=3) for log in logs] for _ in range(1 if kit.SMALL else 3)]
     usual, tenfold = map(statistics.median, zip(*turns))
-    yield kit.Ratio("1 GB log / 100 MB log", tenfold, usual, must=12, aim=10)
+    yield kit.Ratio("1 GB log / 100 MB log", tenfold, usual, must=10)
     yield kit.Check("memory for a 1 GB log", memory.peak < MEMORY_MOST,
                     f"{memory.peak / MEGABYTE:.0f} MB in the largest process")
 
