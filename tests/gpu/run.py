@@ -56,6 +56,12 @@ def check_masks(server):
     report(verdict["proof"] == "matched", f"votes in loops and branches: {describe(verdict)}")
 
 
+def check_textures(server):
+    with projects.Project({"a.cu": (Path(__file__).parent / "textures.cu.txt").read_text()}) as project:
+        verdict = project.submit(server, build="nvcc a.cu -o app", run="./app", expect="3 20 2.5 0.2 4")["verdict"]
+    report(verdict["proof"] == "matched", f"textures behind typedefs, macros and assembly: {describe(verdict)}")
+
+
 def check_cudnn(server):
     if not Path("/usr/local/cuda/include/cudnn.h").exists():
         return print("skipped cuDNN's old choice of algorithms: the toolkit has no cudnn.h")
@@ -73,6 +79,7 @@ def main():
         score(server, "sources", SOURCES, ["cause=100", "patched=100"])
         check_expect(server)
         check_masks(server)
+        check_textures(server)
         check_cudnn(server)
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
