@@ -237,6 +237,45 @@ class Ports(Base):
         patch = self.patch({"one/a.cu": old, "one/b.cu": old, "two/a.cu": old, "one/Makefile": "a:\n\tnvcc -arch=sm_90 a.cu -o $@\n"}, "make -C one")
         self.assertEqual([line for line in patch.split("\n") if line.startswith("+++")], ["+++ b/one/a.cu", "+++ b/one/b.cu"])
 
+    def test_textures_behind_typedefs_macros_parameters_and_assembly_are_ported(self):
+        patch = self.patch({"a.cu": (harness.ROOT / "tests/gpu/textures.cu.txt").read_text()}, "nvcc -arch=sm_90 a.cu")
+        for line in ("+typedef TypedTexture<float> Table;", "+void attach(TextureBinding &target", '"l"(image.object)'):
+            self.assertIn(line, patch)
+
+    def test_an_extern_texture_needs_relocatable_code_to_be_shared(self):
+        files = {"t.h": "extern texture<float> table;\n", "b.cu": '#include "t.h"\n' + KERNEL % "*p = tex1Dfetch(table, 0);",
+                 "a.cu": '#include "t.h"\ntexture<float> table;\nvoid load(float *p) { cudaBindTexture(0, table, p); }\n'}
+        self.assertIn("+extern TextureBinding table_binding;", self.patch(files, "nvcc -arch=sm_90 -rdc=true a.cu b.cu"))
+        self.assert_no_fix(self.submit(files, "nvcc -arch=sm_90 a.cu b.cu"), "cudaTextureObject_t")
+
+    def test_a_list_of_codes_keeps_its_commas_in_order(self):
+        makefile = "CODE = sm_50,sm_52,sm_60\napp:\n\tnvcc -arch=compute_50 -code=$(CODE) a.cu -o $@\n"
+        self.assertIn("+CODE = sm_90\n", self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90"))
+
+    def test_a_folder_that_git_did_not_keep_is_made(self):
+        makefile = "app: obj/a.o\n\tnvcc -arch=sm_90 $^ -o bin/app\nobj/%.o: %.cu\n\t@nvcc -arch=sm_90 -c $< -o $@\n"
+        patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile})
+        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+\t@mkdir -p bin", "+\t@mkdir -p $(@D)"])
+
+    def test_an_old_copy_of_cub_gives_way_to_the_toolkits(self):
+        files = {"ext/cub/cub.cuh": "// Copyright NVIDIA\ntemplate <class T> struct Ref { static texture<T> ref; };\n",
+                 "a.cu": "#include <cub/cub.cuh>\n" + KERNEL % "", "Makefile": "app:\n\tnvcc -arch=sm_90 -Iext a.cu -o $@\n"}
+        self.assertIn("+\tnvcc -arch=sm_90 a.cu", self.patch(files))
+        files["a.cu"], files["Makefile"] = '#include "ext/cub/cub.cuh"\n' + KERNEL % "", files["Makefile"].replace(" -Iext", "")
+        self.assertIn("+#include <cub/cub.cuh>", self.patch(files))
+
+    @unittest.skipUnless(os.path.exists("/usr/local/cuda/include/cufft.h"), "needs cuFFT")
+    def test_the_case_of_an_error_that_is_gone_stays_for_old_toolkits(self):
+        source = ("#include <cufft.h>\nint name(cufftResult error)\n{\n    switch (error) {\n    case CUFFT_PARSE_ERROR:\n        return 1;\n"
+                  "    case CUFFT_INVALID_SIZE:\n    case CUFFT_LICENSE_ERROR:\n        return 2;\n    default:\n        return 0;\n    }\n}\n")
+        patch = self.patch({"a.cu": source}, "nvcc -arch=sm_90 -c a.cu")
+        self.assertIn("         return 1;\n+#endif\n", patch)
+        self.assertIn("     case CUFFT_LICENSE_ERROR:\n+#endif\n", patch)
+
+    def test_a_makefiles_include_is_not_taken_for_an_unbuilt_source(self):
+        self.patch({"a.cu": KERNEL % "", "flags.inc": "ARCH = sm_30\n", "Makefile": "include flags.inc\napp:\n\tnvcc -arch=$(ARCH) a.cu -o $@\n"})
+        self.assertNotIn("edit-not-built", codes(self.project_build))
+
     def test_a_new_warning_is_spared_alone(self):
         patch = self.patch({"a.cu": KERNEL % "int spare;", "Makefile": "app:\n\tnvcc -arch=sm_90 -Werror all-warnings a.cu -o $@\n"})
         self.assertNotRegex(patch, r"(?m)^\+\tnvcc(?!.*-Werror)")

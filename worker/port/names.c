@@ -114,6 +114,21 @@ static void remove_statement(Editor *editor, const SourceFile *file, guint at)
     editor_replace(editor, file, alone ? line : start, alone ? next : token_end(file, last), "");
 }
 
+/* A label that others share goes alone; one of its own takes its statements along, up to the jump that ends them. */
+static void guard_case(Editor *editor, const SourceFile *file, guint at, const Dropped *dropped)
+{
+    guint next = token_find(file, at, file->code_end, "case default }");
+    guint last_statement = token_statement_start(file, next - 1);
+    gboolean is_alone = token_in(file, at - 2, "; { }") && token_is(file, next - 1, ";") &&
+                        token_find(file, last_statement, next, "return break") < next &&
+                        token_find(file, token_statement_start(file, at - 2), at - 1, "return break {") < at - 1;
+    g_autofree char *condition = g_strconcat("#if ", dropped->successor, NULL);
+    if (!token_is(file, at - 1, "case") || at > file->code_end)
+        return;
+    editor_lines_above(editor, file, at - 1, condition);
+    editor_lines_below(editor, file, is_alone ? next - 1 : at + 1, "#endif");
+}
+
 static void replace_use(Editor *editor, const SourceFile *file, guint at, const Dropped *dropped)
 {
     g_autofree char *text = NULL;
@@ -123,6 +138,9 @@ static void replace_use(Editor *editor, const SourceFile *file, guint at, const 
         break;
     case SUCCESSOR_STATEMENT:
         remove_statement(editor, file, at);
+        break;
+    case SUCCESSOR_CASE:
+        guard_case(editor, file, at, dropped);
         break;
     case SUCCESSOR_NAME:
     case SUCCESSOR_REWRITE:
@@ -177,7 +195,7 @@ static gboolean is_versioned(const SourceFile *file, guint at)
             g_ptr_array_set_size(open, (int)open->len - 1);
     }
     EACH (const char, condition, open)
-        if (regex_finds("VERSION|__CUDACC_VER|HIP", condition))
+        if (regex_finds("VERSION|_VER_|HIP", condition))
             return TRUE;
     return FALSE;
 }

@@ -89,6 +89,8 @@ static gboolean is_built(const Evidence *evidence, const SourceFile *edited)
     if (evidence_compile_of(evidence, edited->path))
         return TRUE;
     EACH (const Command, command, evidence->commands) {
+        if (command->makefiles && strings_contain(command->makefiles, edited->path))
+            return TRUE;
         EACH (const char, source, command->sources) {
             const SourceFile *compiled = source_index_file(evidence->sources, source);
             if (compiled && source_index_sees(evidence->sources, compiled, edited))

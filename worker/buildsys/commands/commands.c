@@ -22,6 +22,7 @@ static gboolean (*const writers[])(const Site *site, const Change *change) = {
     [CHANGE_DEVICE_LINK] = write_device_link,
     [CHANGE_MAKE_STATIC] = write_static_library,
     [CHANGE_ADD_STEP] = write_added_step,
+    [CHANGE_MAKE_FOLDER] = write_made_folder,
 };
 
 /* The build stopped at the first command with such a fault; those that it never reached have it too. */

@@ -117,8 +117,7 @@ gboolean site_word_is_prerequisite(const Traced *word)
     return place_comes_through(word, " ^ + ? ");
 }
 
-/* TRUE if nothing but a prefix for make, or a launcher, stands before the command on its line. */
-static gboolean starts_its_line(const Site *site)
+gboolean site_starts_its_line(const Site *site)
 {
     Span line = span_lines(site->span);
     g_autofree char *before = span_text((Span){ line.script, line.start, site->span.start });
@@ -131,7 +130,7 @@ gboolean site_run_before(const Site *site, const char *lines)
     if (!site->span.script)
         return FALSE;
     g_autoptr(GString) text = g_string_new(lines);
-    if (starts_its_line(site))
+    if (site_starts_its_line(site))
         return edits_add_lines_before(site->writer->edits, site->span, text->str);
     g_string_append_c(text, '\n');
     g_string_replace(text, "\n", " && ", 0);
@@ -149,7 +148,7 @@ gboolean site_delete(const Site *site)
     if (g_str_has_prefix(after + blanks, "&& "))
         return edits_replace(
             edits, (Span){ site->span.script, site->span.start, site->span.end + blanks + strlen("&& ") }, "");
-    if (!starts_its_line(site))
+    if (!site_starts_its_line(site))
         return edits_replace(edits, site->span, ":");
     Span header = rule && rule->recipe->len == 1 ? place_at(rule->header, rule->header, 0) : (Span){ 0 };
     if (header.script == site->span.script && header.start < site->span.start && rule->targets->len == 1)

@@ -54,6 +54,8 @@ gboolean site_add_flags_here(const Site *site, const char *flags);
 gboolean site_remove(const Site *site, const Flag *flag, gboolean others_need_it);
 gboolean site_add_input(const Site *site, const char *path);
 
+/* TRUE if nothing but a prefix for make, or a launcher, stands before the command on its line. */
+gboolean site_starts_its_line(const Site *site);
 /* Shell lines that run just before the command. */
 gboolean site_run_before(const Site *site, const char *lines);
 /* Removes the command, and its rule if it was all the recipe. */
@@ -91,6 +93,7 @@ gboolean write_link_driver(const Site *site, const Change *change);
 gboolean write_device_link(const Site *site, const Change *change);
 gboolean write_static_library(const Site *site, const Change *change);
 gboolean write_added_step(const Site *site, const Change *change);
+gboolean write_made_folder(const Site *site, const Change *change);
 
 /* The CUDA compile to learn from for a new command at `site`, or NULL. */
 const Site *site_cuda_neighbour(const Site *site);

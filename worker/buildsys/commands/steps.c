@@ -48,3 +48,12 @@ gboolean write_added_step(const Site *site, const Change *change)
     return rule_add(site, name, needs->str, lines->str) &&
            rule_add_prerequisite(site, name, rule_passes_prerequisites(site));
 }
+
+gboolean write_made_folder(const Site *site, const Change *change)
+{
+    const char *folder = site_spell(site, change->path);
+    g_autofree char *of_target = site->rule ? g_path_get_dirname(site->invocation->target) : NULL;
+    gboolean is_silent = site->rule && site_starts_its_line(site);
+    return site_run_before(site, writer_format(site->writer, "%smkdir -p %s", is_silent ? "@" : "",
+                                               g_strcmp0(of_target, folder) == 0 ? "$(@D)" : folder));
+}

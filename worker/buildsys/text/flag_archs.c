@@ -127,14 +127,18 @@ static Span entry_of(const Mention *mention)
                : item;
 }
 
-/* Takes sm_35 out of "code=[sm_35,sm_75]", or cc35 out of "-gpu=cc35,cc75". */
-static gboolean remove_from_commas(Edits *edits, const Mention *mention)
+/*
+ * Takes sm_35 out of "code=[sm_35,sm_75]", or cc35 out of "-gpu=cc35,cc75". `head` is where the list starts, now that
+ * entries before this one are gone.
+ */
+static gboolean remove_from_commas(Edits *edits, const Mention *mention, const char **head)
 {
     const Traced *word = mention->flag->last;
     gsize start = mention->start;
     while (start > 0 && !strchr(",[=:\"", word->text[start - 1]))
         start--;
-    gboolean first = start == 0 || word->text[start - 1] != ',';
+    gboolean first = start == 0 || word->text[start - 1] != ',' || word->text + start == *head;
+    *head = first ? word->text + mention->end + 1 : *head;
     return edits_replace(
         edits, place_written(word, start - !first, mention->end + (first && word->text[mention->end] == ',')), "");
 }
@@ -231,14 +235,15 @@ static void rename_variable(Edits *edits, const Mention *mention, int number)
             edits_replace(edits, (Span){ scripts[i], regex_start(name), regex_end(name) }, digits);
 }
 
-static gboolean drop_mention(Edits *edits, const GArray *mentions, const Mention *mention, Range range)
+static gboolean drop_mention(Edits *edits, const GArray *mentions, const Mention *mention, Range range,
+                             const char **head)
 {
     int kept = kept_beside(mentions, mention->flag, range);
     Span entry = entry_of(mention);
     if (kept && !mention->cubin && !mention->ptx)
         return renumber(edits, mention, kept);
     if (kept)
-        return remove_from_commas(edits, mention);
+        return remove_from_commas(edits, mention, head);
     return (!entry.script && drop_variable(edits, mention)) ||
            edits_remove_words(edits, entry.script ? entry : place_listed(mention->flag->first, mention->flag->last));
 }
@@ -297,6 +302,7 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
             below = mention_at(mentions, i);
     if (below && below->number > highest)
         covered = bare ? add_to_numbers(edits, below, replacement) : add_beside(edits, below, replacement);
+    const char *head = NULL;
     for (guint i = 0; i < mentions->len; i++) {
         const Mention *mention = mention_at(mentions, i);
         if (!is_dropped(mention, range))
@@ -307,14 +313,14 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
                               !kept_beside(mentions, mention->flag, range);
         gboolean stays = flag_stays && highest_in(mentions, mention->flag, mention) == mention->number;
         if (flag_stays && !stays) {
-            written &= remove_from_commas(edits, mention);
+            written &= remove_from_commas(edits, mention, &head);
             continue;
         }
         if (!stays && replacement && is_last_of_variable(mentions, mention, range)) {
             written &= renumber(edits, mention, replacement);
             continue;
         }
-        written &= stays ? renumber(edits, mention, replacement) : drop_mention(edits, mentions, mention, range);
+        written &= stays ? renumber(edits, mention, replacement) : drop_mention(edits, mentions, mention, range, &head);
         if (stays)
             rename_variable(edits, mention, replacement);
         if (stays && emptied && !has_ptx && mention->cubin && !with_code)

@@ -106,6 +106,13 @@ const Situation configure_situations[] = {
               "not-gpu-related", "the build may not write where it wants to",
               "Copy the project to a folder of your own, or make that folder writable (`chown`). To install "
               "without root, give a prefix in your home folder, or use a virtual environment."),
+    SITUATION(
+        "(?:can't create|cannot open output file|opening (?:dependency|output) file) (?<value>\\S+)/[^\\s/]+: No such",
+        "not-gpu-related", "the folder {value}, which the build writes to, does not exist",
+        "Git keeps no empty folder. Create it with `mkdir -p {value}`, best in the rule that writes there."),
+    SITUATION("ptxas fatal *: 32-Bit compilation is no longer", "api-removed", "the device code holds a 32-bit address",
+              "Look for inline PTX that passes an address in global memory with the constraint `\"r\"`: a pointer "
+              "takes `\"l\"`. If the build has `-m32`, remove that."),
     SITUATION("(?:^|: )(?<value>[^\\s:]+): Permission denied|execute '(?<value>[^']+)'.*Permission denied",
               "not-gpu-related", "the build may not run or read {value}",
               "Check its mode with `ls -l`, and give it `chmod +x` if it is a script. If it is a folder or empty, "

@@ -36,6 +36,7 @@
     {                                                                                                                  \
         old, since, SUCCESSOR_NONE, .successor = (sentence)                                                            \
     }
+#define OLD_CUFFT "CUFFT_VER_MAJOR < 12"
 #define TORCH_CONTEXT "ATen/cuda/CUDAContext.h"
 #define TORCH_ALLOCATOR "c10/cuda/CUDACachingAllocator.h"
 
@@ -50,6 +51,12 @@ const Dropped dropped_table[] = {
     RENAMED("cudaGetDeviceProperties_v2", "CUDA 13", "cudaGetDeviceProperties"),
     RENAMED("cudaDevAttrMaxTimelineSemaphoreInteropSupported", "CUDA 13",
             "cudaDevAttrTimelineSemaphoreInteropSupported"),
+    RENAMED("CU_TARGET_COMPUTE_10", "CUDA 9", "(CUjit_target)10"),
+    RENAMED("CU_TARGET_COMPUTE_11", "CUDA 9", "(CUjit_target)11"),
+    RENAMED("CU_TARGET_COMPUTE_12", "CUDA 9", "(CUjit_target)12"),
+    RENAMED("CU_TARGET_COMPUTE_13", "CUDA 9", "(CUjit_target)13"),
+    RENAMED("CU_TARGET_COMPUTE_20", "CUDA 12", "(CUjit_target)20"),
+    RENAMED("CU_TARGET_COMPUTE_21", "CUDA 12", "(CUjit_target)21"),
     FIELD_OF_DEVICE("clockRate", "cudaDevAttrClockRate"),
     FIELD_OF_DEVICE("memoryClockRate", "cudaDevAttrMemoryClockRate"),
     FIELD_OF_DEVICE("computeMode", "cudaDevAttrComputeMode"),
@@ -206,8 +213,9 @@ const Dropped dropped_table[] = {
     RENAMED("CUSPARSE_COOMV_ALG", "CUDA 12", "CUSPARSE_SPMV_COO_ALG1"),
     RENAMED("CUSPARSE_CSRMM_ALG1", "CUDA 12", "CUSPARSE_SPMM_CSR_ALG1"),
     RENAMED("CUSPARSE_CSR2CSC_ALG2", "CUDA 12", "CUSPARSE_CSR2CSC_ALG1"),
-    GONE("CUFFT_(?:INCOMPLETE_PARAMETER_LIST|PARSE_ERROR|LICENSE_ERROR)", "CUDA 13",
-         "Put its `case` under `#if CUDART_VERSION < 13000`: cuFFT no longer returns it."),
+    { "CUFFT_INCOMPLETE_PARAMETER_LIST", "CUDA 13", SUCCESSOR_CASE, .successor = OLD_CUFFT },
+    { "CUFFT_PARSE_ERROR", "CUDA 13", SUCCESSOR_CASE, .successor = OLD_CUFFT },
+    { "CUFFT_LICENSE_ERROR", "CUDA 13", SUCCESSOR_CASE, .successor = OLD_CUFFT },
     GONE("cufftSetCompatibilityMode", "CUDA 9.1", "Delete the call: cuFFT always has FFTW's layout now."),
     GONE("cudnnGetConvolution\\w+Algorithm|CUDNN_CONVOLUTION_\\w+_(?:FASTEST|WORKSPACE|LIMIT)|cudnnConvolution\\w+"
          "Preference_t",
@@ -318,6 +326,8 @@ char *dropped_advice(const Dropped *dropped)
     case SUCCESSOR_STATEMENT:
     case SUCCESSOR_BASE:
         return g_strdup_printf("Take `%s` out: nothing needs it any longer.", dropped->name);
+    case SUCCESSOR_CASE:
+        return g_strdup_printf("Put its `case` under `#if %s`: nothing returns it any longer.", successor);
     case SUCCESSOR_WARP_SYNC:
         return g_strdup_printf(
             "Call `%s`, with the mask of the lanes that make the call as its first argument. That is "

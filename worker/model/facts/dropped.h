@@ -11,6 +11,7 @@ typedef enum {
     SUCCESSOR_REWRITE,   /* what `pattern` matches from the name on becomes `successor` */
     SUCCESSOR_STATEMENT, /* the statement that starts so is no longer needed */
     SUCCESSOR_BASE,      /* a base class that is no longer needed */
+    SUCCESSOR_CASE,      /* an error that is no longer returned: its `case` stays for older toolkits */
     SUCCESSOR_WARP_SYNC, /* NAME_sync, with a mask of lanes as its first argument */
     SUCCESSOR_ATTRIBUTE, /* a field of cudaDeviceProp became an attribute to ask for */
     SUCCESSOR_LOCATION,  /* the argument number `argument` was a device, and is a cudaMemLocation */

@@ -32,6 +32,7 @@ typedef enum {
     CHANGE_DEVICE_LINK, /* exactly one device link, of `words`, feeds this host link; it replaces any there were */
     CHANGE_MAKE_STATIC, /* the shared library `path` becomes an archive, for the links that use it */
     CHANGE_ADD_STEP,    /* before the command, in its directory, the shell lines `value` make `path` from `words` */
+    CHANGE_MAKE_FOLDER, /* the folder `path`, which the command writes to, is made before it */
     /* These have no commands. */
     CHANGE_COMMAND,   /* the user's command becomes `value` */
     CHANGE_DELETE,    /* the products `words` of an earlier build go */

@@ -134,3 +134,18 @@ void settings_code_model(const Fault *fault)
         remedy_change(remedy, CHANGE_ADD_FLAG, command,
                       command->tool == TOOL_NVCC ? "-Xcompiler=-mcmodel=medium" : "-mcmodel=medium");
 }
+
+/* Git keeps no empty folder, so a fresh clone lacks the one that the build writes to. */
+void settings_output_folder(const Fault *fault)
+{
+    const char *output = fault->failed && fault->message ? command_output(fault->failed) : NULL;
+    g_autofree char *folder = output ? path_from_root(output, "..") : NULL;
+    if (!folder || !*folder || *folder == '/' || fault->evidence->kind != EVIDENCE_SOURCES ||
+        folder_has_directory(fault->evidence->folder, folder) ||
+        !regex_finds("(?i)can(?:'t|not) (?:create|open output)|could not open output|opening (?:dependency|output) "
+                     "file|\\.a: No such file",
+                     fault->message->text))
+        return;
+    Remedy *remedy = remedies_add(fault->remedies, fault->cause, "Create the folder %s", folder);
+    remedy_change(remedy, CHANGE_MAKE_FOLDER, fault->failed, NULL)->path = g_steal_pointer(&folder);
+}

@@ -10,6 +10,9 @@
 
 #define COMPILER "(?:gcc|g\\+\\+|gfortran|clang(?:\\+\\+)?)"
 
+/* Starts a pattern that is not to match in one. */
+#define COMMENT_LINE "^[ \\t]*#(?![ \\t]*(?:define|include)\\b).*(*SKIP)(*F)|"
+
 /* What follows a toolkit's folder in a path. */
 #define TOOLKIT_PART "(?:/targets/[\\w-]+)?/(?:bin/+nvcc|include|lib(?:64)?)\\b"
 
@@ -55,8 +58,9 @@ static Regex *spellings_of(const char *home)
 {
     g_autofree char *stem = regex_substitute("\\d[\\d.]*\\z", home, "");
     g_autofree char *escaped = g_regex_escape_string(stem, -1);
-    g_autofree char *pattern = g_strdup_printf("(?<![\\w)}/])(?:-[IL])?\\K%s(?:\\Q%s\\E|\\$[({]\\w+[)}])(?![\\w.-])",
-                                               escaped, home + strlen(stem));
+    g_autofree char *pattern =
+        g_strdup_printf(COMMENT_LINE "(?<![\\w)}/])(?:-[IL])?\\K%s(?:\\Q%s\\E|\\$[({]\\w+[)}])(?![\\w.-])", escaped,
+                        home + strlen(stem));
     return regex_new(pattern, NULL);
 }
 
@@ -128,8 +132,10 @@ void toolkit_host_compiler(const Fault *fault)
     if (named->len)
         remedy_change(remedies_add(remedies, cause, "Let nvcc use its default host compiler"), CHANGE_REMOVE_FLAG,
                       failed, named->pdata[0]);
+    const Compiler *usual = toolchain_compiler(evidence->toolchain, "g++");
     EACH (const Compiler, compiler, evidence->toolchain->compilers) {
-        if (!g_str_has_prefix(compiler->name, "g++-"))
+        if (!g_str_has_prefix(compiler->name, "g++-") ||
+            (!named->len && usual && g_strcmp0(usual->version, compiler->version) == 0))
             continue;
         g_autofree char *flag = g_strconcat("-ccbin=", compiler->name, NULL);
         Remedy *remedy = remedies_add(remedies, cause, "Use %s as the host compiler", compiler->name);
