@@ -248,6 +248,30 @@ class Ports(Base):
         self.assertIn("+extern TextureBinding table_binding;", self.patch(files, "nvcc -arch=sm_90 -rdc=true a.cu b.cu"))
         self.assert_no_fix(self.submit(files, "nvcc -arch=sm_90 a.cu b.cu"), "cudaTextureObject_t")
 
+    def test_a_texture_reference_that_is_handed_around_becomes_its_binding(self):
+        files = {"image.h": "struct textureReference;\nstruct Image {\n    float *data;\n    void bindTexture(textureReference &to);\n};\n",
+                 "a.cu": '#include "image.h"\ntexture<float> table;\nvoid Image::bindTexture(textureReference &to) { cudaBindTexture(0, &to, data, &to.channelDesc, 4); }\n'
+                         "void release(const textureReference *from) { cudaUnbindTexture(from); }\n"
+                         "void load(Image image) { image.bindTexture(table); release(&table); }\n" + KERNEL % "*p = tex1Dfetch(table, 0);"}
+        patch = self.patch(files, "nvcc -arch=sm_90 a.cu")
+        for line in ("+struct TextureBinding;", "::bindTexture(0, to, data, to.channelDesc, 4)", "unbindTexture(*from)", "release(&table_binding)"):
+            self.assertIn(line, patch)
+
+    def test_texture_objects_leave_a_full_constant_memory_alone(self):
+        source = "__constant__ float full[16384];\ntexture<float> table;\n" + KERNEL % "*p = tex1Dfetch(table, 0) + full[*p];"
+        self.assertIn("+static __device__ cudaTextureObject_t table;", self.patch({"a.cu": source}, "nvcc -arch=sm_90 a.cu"))
+
+    def test_a_counter_of_another_loop_does_not_make_a_branch_depend_on_the_lane(self):
+        loops = "for (int i = 1; i < 32; i *= 2) { int n = __shfl_up(*p, i); if (threadIdx.x >= i) for (int i = threadIdx.x; i < 4; i++) p[i] += n; }"
+        self.assertIn("__shfl_up_sync(0xffffffff, ", self.patch({"a.cu": KERNEL % loops}, "nvcc -arch=sm_90 a.cu"))
+
+    def test_a_timer_of_the_old_sdk_is_known_in_every_file(self):
+        self.patch({"a.cpp": "#include <cutil.h>\n#include <unistd.h>\nfloat stop(unsigned timer);\nint main()\n{\n    unsigned timer;\n"
+                             "    CUT_SAFE_CALL(cutCreateTimer(&timer));\n    cutStartTimer(timer);\n    usleep(2000);\n    return stop(timer) < 2;\n}\n",
+                    "b.cpp": "#include <cutil.h>\nfloat stop(unsigned timer) { cutStopTimer(timer); return cutGetTimerValue(timer); }\n"},
+                   "nvcc a.cpp b.cpp -o app")
+        self.project.check("./app")
+
     def test_a_list_of_codes_keeps_its_commas_in_order(self):
         makefile = "CODE = sm_50,sm_52,sm_60\napp:\n\tnvcc -arch=compute_50 -code=$(CODE) a.cu -o $@\n"
         self.assertIn("+CODE = sm_90\n", self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90"))

@@ -26,7 +26,7 @@ typedef struct {
 } Branches;
 
 static gboolean varies(Lanes *lanes, const Declaration *function, guint from, guint to, int depth);
-static Branches branches_around(Lanes *lanes, const Declaration *function, guint at, int depth);
+static Branches branches_around(Lanes *lanes, const Declaration *function, guint from, guint at, int depth);
 
 static gboolean is_warp_size(const SourceFile *file, guint at)
 {
@@ -120,17 +120,41 @@ static gboolean is_passed_by_reference(const Lanes *lanes, const SourceFile *fil
     return FALSE;
 }
 
-static gboolean variable_varies(Lanes *lanes, const Declaration *function, const char *name, int depth)
+/* Where a local variable ends that is plainly declared at `at`, as in `int i = 0`; else 0. */
+static guint scope_end(const Declaration *function, guint at)
 {
     const SourceFile *file = function->file;
-    g_autofree char *key = g_strdup_printf("%p %s", (gconstpointer)function, name);
+    guint type = at;
+    while (token_is_word(file, type - 1) && !token_in(file, type - 1, "return else do static __shared__"))
+        type--;
+    if (at < function->head_end || type == at || !token_in(file, at + 1, "= ; , ["))
+        return 0;
+    if (token_is(file, type - 1, "(") && token_is(file, type - 2, "for"))
+        return statement_last(file, type - 2);
+    return token_in(file, type - 1, "; { }") ? token_find(file, at, function->last, "}") : 0;
+}
+
+/* The branches that hold its whole life are taken by all the lanes that have it. */
+static gboolean variable_varies(Lanes *lanes, const Declaration *function, guint use, int depth)
+{
+    const SourceFile *file = function->file;
+    g_autofree char *name = token_text(file, use);
+    guint first = use;
+    while (first > function->parameters && !(token_is(file, first, name) && scope_end(function, first) >= use))
+        first--;
+    guint last = first > function->parameters ? scope_end(function, first) : function->last;
+    g_autofree char *key = g_strdup_printf("%p %s %u", (gconstpointer)function, name, first);
     if (!g_hash_table_add(lanes->asking, g_strdup(key)))
         return FALSE;
     gboolean found = FALSE;
     gboolean is_own_array = FALSE;
-    for (guint at = function->parameters; !found && at < function->last; at++) {
+    for (guint at = first; !found && at < last; at++) {
         if (!token_is(file, at, name) || token_in(file, at - 1, ". ->"))
             continue;
+        if (at > first && scope_end(function, at) && scope_end(function, at) < last) {
+            at = scope_end(function, at);
+            continue;
+        }
         is_own_array |= at > function->head_end && declares_own_array(file, at);
         gboolean is_own = is_own_array || !token_is(file, at + 1, "[");
         if (at < function->head_end)
@@ -138,7 +162,7 @@ static gboolean variable_varies(Lanes *lanes, const Declaration *function, const
                     argument_varies(lanes, function, at, depth);
         else if (is_own && assigned_at(file, at))
             found = varies(lanes, function, at + 1, expression_end(file, at + 1), depth + 1) ||
-                    branches_around(lanes, function, at, depth + 1).count;
+                    branches_around(lanes, function, first, at, depth + 1).count;
         else
             found = (is_own && token_is(file, at - 1, "&") && token_in(file, at - 2, "( , =")) ||
                     (is_own_array && token_in(file, at + 1, ", )")) ||
@@ -184,7 +208,7 @@ static gboolean varies(Lanes *lanes, const Declaration *function, guint from, gu
             at = (votes ? token_skip(file, at + 1) : end) - 1;
         else if (regex_finds("\\A(?:threadIdx|atomic\\w+|clock\\w*|curand\\w*|thread_rank|this)\\z", word) ||
                  (token_is_word(file, at) && !token_in(file, at - 1, ". ->") &&
-                  (variable_varies(lanes, function, word, depth) || knows_the_thread(lanes, word))))
+                  (variable_varies(lanes, function, at, depth) || knows_the_thread(lanes, word))))
             return TRUE;
     }
     return FALSE;
@@ -200,7 +224,7 @@ static gboolean is_jumped_over(Lanes *lanes, const Declaration *function, guint 
             continue;
         g_autofree char *key = g_strdup_printf("%p jump %u", (gconstpointer)function, at);
         gboolean some =
-            g_hash_table_add(lanes->asking, g_strdup(key)) && branches_around(lanes, function, at, depth + 1).count;
+            g_hash_table_add(lanes->asking, g_strdup(key)) && branches_around(lanes, function, 0, at, depth + 1).count;
         g_hash_table_remove(lanes->asking, key);
         if (some)
             return TRUE;
@@ -208,12 +232,13 @@ static gboolean is_jumped_over(Lanes *lanes, const Declaration *function, guint 
     return FALSE;
 }
 
-static Branches branches_around(Lanes *lanes, const Declaration *function, guint at, int depth)
+/* Those that start before `from` do not count. */
+static Branches branches_around(Lanes *lanes, const Declaration *function, guint from, guint at, int depth)
 {
     const SourceFile *file = function->file;
     Branches branches = { .count = depth > DEEPEST || lanes->steps > MOST_STEPS };
     gboolean is_jump = token_in(file, at, "break continue return goto");
-    for (guint start = function->head_end; !(depth > DEEPEST) && start < at; start++) {
+    for (guint start = MAX(from, function->head_end); !(depth > DEEPEST) && start < at; start++) {
         guint last = token_in(file, start, "if for while switch do") ? statement_last(file, start) : 0;
         guint body = token_is(file, start, "do") ? start + 1 : token_skip(file, start + 1);
         gboolean is_if = token_is(file, start, "if");
@@ -277,7 +302,7 @@ static gboolean all_lanes_reach(Lanes *lanes, const SourceFile *file, guint at, 
     const Declaration *function = declaration_around(file, at);
     if (function && function->kind == DECLARATION_FUNCTION)
         return at < function->head_end ||
-               (!branches_around(lanes, function, at, 0).count && all_lanes_enter(lanes, function, depth));
+               (!branches_around(lanes, function, 0, at, 0).count && all_lanes_enter(lanes, function, depth));
     guint offset = token_at(file, at)->offset;
     EACH (const Directive, directive, file->directives) {
         g_autofree char *macro = regex_capture("\\Adefine (\\w+)", directive->text);
@@ -295,7 +320,7 @@ GArray *lanes_branches(SourceIndex *index, const SourceFile *file, guint at)
     const Declaration *function = declaration_around(file, at);
     Branches branches = { 0 };
     if (!all_lanes_reach(&lanes, file, at, 0)) {
-        branches = function ? branches_around(&lanes, function, at, 0) : branches;
+        branches = function ? branches_around(&lanes, function, 0, at, 0) : branches;
         if (!branches.count || branches.plain_count < branches.count || !all_lanes_enter(&lanes, function, 0))
             return NULL;
     }

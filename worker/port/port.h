@@ -10,6 +10,7 @@ Proposer port_dropped;
 Proposer port_ptx_version;
 Proposer port_missing_includes;
 Proposer port_copied_headers;
+Proposer port_objects_to_global_memory;
 /* For what a newer CMake refuses. */
 Proposer port_cmake;
 /* For the helper headers of NVIDIA's samples, and for cuDNN's old choice of algorithms. */

@@ -12,8 +12,9 @@ static void reference_type_free(gpointer data)
 
 static gboolean is_spelled_out(const SourceFile *file, guint at)
 {
-    return token_in(file, at, "texture surface") && token_is(file, at + 1, "<") && !token_in(file, at - 1, ":: . ->") &&
-           token_skip_angles(file, at + 1) > at + 2;
+    return token_is(file, at, "textureReference") ||
+           (token_in(file, at, "texture surface") && token_is(file, at + 1, "<") &&
+            !token_in(file, at - 1, ":: . ->") && token_skip_angles(file, at + 1) > at + 2);
 }
 
 /* Reads `texture<T, dimensions, mode>`. FALSE for a mode that is not written there. */
@@ -22,7 +23,7 @@ static gboolean read_arguments(ReferenceType *type)
     const SourceFile *file = type->file;
     guint close = type->names - 1;
     guint dimensions = token_find(file, type->type + 2, close, ",");
-    if (token_is(file, type->type, "surface"))
+    if (!token_is(file, type->type, "texture"))
         return TRUE;
     type->texel = token_span(file, type->type + 2, dimensions);
     type->is_scaled = token_is(file, close - 1, "cudaReadModeNormalizedFloat");
@@ -36,15 +37,21 @@ static gboolean read_role(ReferenceType *type)
 {
     const SourceFile *file = type->file;
     const Declaration *function = declaration_around(file, type->type);
+    gboolean is_base = token_is(file, type->type, "textureReference");
     while (token_in(file, type->first - 1, "static extern const struct __device__"))
         type->first--;
     if (token_in(file, type->first - 1, "( ,")) {
         gboolean on_device = function && declaration_has(function, TRAIT_DEVICE | TRAIT_KERNEL);
-        gboolean by_reference = token_is(file, type->names, "&");
+        gboolean by_reference = token_in(file, type->names, "& *");
         type->role = on_device ? ROLE_DEVICE_PARAMETER : ROLE_HOST_PARAMETER;
         type->names += by_reference;
         type->end = type->names + token_is_word(file, type->names);
-        return function && token_in(file, type->end, ", )") && (on_device || (by_reference && type->texel));
+        return function && token_in(file, type->end, ", )") &&
+               (on_device ? !is_base : by_reference && (is_base || type->texel));
+    }
+    if (is_base) {
+        type->role = ROLE_FORWARD;
+        return token_is(file, type->names, ";");
     }
     type->role = token_is(file, type->first - 1, "typedef") ? ROLE_TYPEDEF
                  : token_is(file, type->first, "extern")    ? ROLE_EXTERN
@@ -82,7 +89,7 @@ static gboolean add_types(SourceIndex *index, const SourceFile *file, gboolean t
         *type = alias ? *alias : *type;
         type->file = file;
         type->first = type->type = at;
-        type->names = alias ? at + 1 : token_skip_angles(file, at + 1);
+        type->names = !alias && token_is(file, at + 1, "<") ? token_skip_angles(file, at + 1) : at + 1;
         type->is_alias = alias != NULL;
         type->texel = g_strdup(type->texel);
         type->result = g_strdup(type->result);

@@ -9,6 +9,7 @@ typedef enum {
     ROLE_TYPEDEF,
     ROLE_DEVICE_PARAMETER,
     ROLE_HOST_PARAMETER,
+    ROLE_FORWARD, /* struct textureReference; */
 } Role;
 
 /* Places are indices of the file's tokens. */
@@ -16,7 +17,7 @@ typedef struct {
     const SourceFile *file;
     Role role;
     guint first; /* with `static`, `extern` or `const` */
-    guint type;  /* `texture`, `surface`, or a typedef's name */
+    guint type;  /* `texture`, `surface`, `textureReference`, or a typedef's name */
     guint names; /* the first; more may follow, after commas */
     guint end;   /* the sign after the last name */
     gboolean is_alias;

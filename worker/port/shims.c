@@ -7,7 +7,7 @@
 
 #define HELPERS "(?:\\A|/)(?:helper_(?:cuda|functions|timer|string)|cutil(?:_inline|_inline_runtime)?)\\.h\\z"
 #define HEADER_NAME "cuda_helpers.h"
-#define DEFINED_NAME "^(?|#define (\\w+)|static inline [^(]*?(\\w+)\\(|struct (\\w+) \\{|\\} (\\w+_t);)"
+#define DEFINED_NAME "^(?|#define (\\w+)|(?:static )?inline [^(]*?(\\w+)\\(|struct (\\w+) \\{|\\} (\\w+_t);)"
 #define CUDNN_HEADER_NAME "cudnn_algorithms.h"
 #define CUDNN_NAMES                                                                                                    \
     "\\A(?:cudnnGetConvolution\\w+Algorithm|cudnnConvolution\\w+Preference_t|CUDNN_CONVOLUTION_\\w+_(?:FASTEST|"       \
@@ -75,6 +75,12 @@ void port_sample_helpers(const Fault *fault)
         return;
     Editor editor = editor_start(fault);
     g_autofree char *path = port_header_path(includers, HEADER_NAME);
+    /* The build may not have reached them yet. */
+    g_autoptr(GPtrArray) others = source_index_files_with(index, "include");
+    EACH (SourceFile, file, others)
+        EACH (const Directive, directive, file->directives)
+            if (includes_helper(index, file, directive) && !g_ptr_array_find(files, file, NULL))
+                g_ptr_array_add(files, file);
     g_autofree char *header = header_for(files, embedded_sample_helpers());
     if (!folder_has(fault->evidence->folder, path))
         remedy_edit(editor.remedy, path, 0, 0, header);

@@ -43,13 +43,13 @@ static void add_references(Port *port, const ReferenceType *type)
     port->is_typed |= type->texel && type->role == ROLE_DEVICE_PARAMETER;
     if (within)
         strings_add_once(port->takers, within->name);
-    if (type->role == ROLE_TYPEDEF || type->role == ROLE_DEVICE_PARAMETER)
+    if (!within && type->role != ROLE_VARIABLES && type->role != ROLE_EXTERN)
         return;
     for (guint at = type->names; at < type->end; at += 2) {
         Reference *reference = g_new0(Reference, 1);
         *reference = (Reference){ type, within, token_text(type->file, at), NULL };
         const char *suffix = within ? "" : regex_finds("[a-z][A-Z]", reference->name) ? "Binding" : "_binding";
-        reference->binding = type->texel ? g_strconcat(reference->name, suffix, NULL) : NULL;
+        reference->binding = type->texel || within ? g_strconcat(reference->name, suffix, NULL) : NULL;
         g_ptr_array_add(port->references, reference);
         if (type->role == ROLE_EXTERN)
             strings_add_once(port->externs, reference->name);
@@ -143,11 +143,12 @@ static void declare_variables(const Port *port, const ReferenceType *type, const
 static void declare(const Port *port, const ReferenceType *type)
 {
     g_autofree char *object = object_type(port, type);
-    guint after = type->names - token_is(type->file, type->names - 1, "&");
+    guint after = type->names - token_in(type->file, type->names - 1, "& *");
     if (type->role == ROLE_VARIABLES || type->role == ROLE_EXTERN)
         declare_variables(port, type, object);
-    else if (type->role == ROLE_HOST_PARAMETER)
-        editor_replace_tokens(port->editor, type->file, type->first, after, "TextureBinding");
+    else if (type->role == ROLE_HOST_PARAMETER || type->role == ROLE_FORWARD)
+        editor_replace_tokens(port->editor, type->file, type->role == ROLE_FORWARD ? type->type : type->first, after,
+                              "TextureBinding");
     else if (!type->is_alias)
         editor_replace_tokens(port->editor, type->file, type->type, after, object);
 }
@@ -167,9 +168,12 @@ static void bind(const Port *port, const SourceFile *file, guint at)
     g_autoptr(GPtrArray) rivals = source_index_find(editor->index, function + strlen("::"));
     editor_replace_tokens(editor, file, at, at + 1,
                           rivals->len && !token_is(file, at - 1, "::") ? function : function + strlen("::"));
-    editor_replace_tokens(editor, file, place, name + 1, reference->binding ? reference->binding : reference->name);
+    gboolean is_pointer = token_is(reference->type->file, reference->type->names - 1, "*");
+    g_autofree char *bound =
+        g_strconcat(is_pointer ? "*" : "", reference->binding ? reference->binding : reference->name, NULL);
+    editor_replace_tokens(editor, file, place, name + 1, bound);
     guint format = token_argument(file, at, token_in(file, at, "cudaBindTexture cudaBindTexture2D") + 2);
-    if (name > place && format < token_skip(file, at + 1))
+    if ((name > place || is_pointer) && format < token_skip(file, at + 1))
         editor_replace_tokens(editor, file, format, format + token_is(file, format, "&"),
                               token_is(file, format, "&") ? "" : "*");
 }
@@ -184,10 +188,11 @@ static gboolean set(Editor *editor, const Reference *reference, const SourceFile
         return TRUE;
     g_autofree char *rest = function ? token_join(file, end, function->last) : NULL;
     g_autofree char *rebound =
-        g_strdup_printf("cudaBindTexture\\w* \\([^;]*\\b%s\\b|\\A; %s \\. ", reference->name, reference->name);
+        g_strdup_printf("cudaBindTexture\\w* \\([^;]*\\b%s\\b|\\A; %s (?:\\.|->) ", reference->name, reference->name);
     if (regex_finds(rebound, rest))
         return TRUE;
-    g_autofree char *update = g_strconcat(reference->binding, ".update();", NULL);
+    g_autofree char *update =
+        g_strconcat(reference->binding, token_is(file, at + 1, ".") ? "." : "->", "update();", NULL);
     g_autofree char *line = layout_like(file, token_statement_start(file, at), update);
     if (!function || token_is(file, end + 1, "else"))
         return FALSE;
@@ -199,6 +204,7 @@ static void pass_bindings(const Port *port, const SourceFile *file, guint call)
 {
     for (guint number = 0; number < token_argument_count(file, call); number++) {
         guint at = token_argument(file, call, number);
+        at += token_is(file, at, "&");
         const Reference *reference = token_in(file, at + 1, ", )") ? reference_at(port, file, at) : NULL;
         if (reference && reference->binding && !reference->within)
             editor_replace_tokens(port->editor, file, at, at + 1, reference->binding);
@@ -250,8 +256,9 @@ static gboolean rewrite_uses(const Port *port, const SourceFile *file)
             pass_to_assembly(port, file, at + 1 + token_is_word(file, at + 1));
         else if (strings_contain(port->takers, word))
             pass_bindings(port, file, token_is(file, at + 1, "<") ? token_skip_angles(file, at + 1) - 1 : at);
-        else if (reference && reference->binding && token_is(file, at + 1, ".") && token_in(file, at + 2, SETTINGS) &&
-                 !token_in(file, at - 1, ". ->") && !set(port->editor, reference, file, at))
+        else if (reference && reference->binding && token_in(file, at + 1, ". ->") &&
+                 token_in(file, at + 2, SETTINGS) && !token_in(file, at - 1, ". ->") &&
+                 !set(port->editor, reference, file, at))
             return FALSE;
     }
     return TRUE;
@@ -267,12 +274,24 @@ static char *write_header(Editor *editor, const GPtrArray *declarers, const char
     return path;
 }
 
+/* A header that declares the type ahead, and no variable, was written to do without CUDA's. */
+static gboolean is_only_named(const GPtrArray *types, const SourceFile *file)
+{
+    gboolean is_declared_ahead = FALSE;
+    gboolean has_variables = FALSE;
+    EACH (const ReferenceType, type, types) {
+        is_declared_ahead |= type->file == file && type->role == ROLE_FORWARD;
+        has_variables |= type->file == file && type->texel;
+    }
+    return is_declared_ahead && !has_variables;
+}
+
 static void include_headers(const Port *port, const GPtrArray *types)
 {
     Editor *editor = port->editor;
     g_autoptr(GPtrArray) declarers = g_ptr_array_new();
     EACH (const ReferenceType, type, types)
-        if (!g_ptr_array_find(declarers, type->file, NULL))
+        if (!g_ptr_array_find(declarers, type->file, NULL) && !is_only_named(types, type->file))
             g_ptr_array_add(declarers, (gpointer)type->file);
     g_autofree char *path = write_header(editor, declarers, HEADER_NAME, embedded_texture_header());
     g_autofree char *typed =
@@ -294,10 +313,13 @@ gboolean port_textures(Editor *editor, const GPtrArray *files)
     g_autoptr(GPtrArray) externs = strings_new();
     g_autoptr(GPtrArray) takers = strings_new();
     Port port = { editor, references, externs, takers, FALSE };
-    if (!types || !types->len)
-        return FALSE;
-    EACH (const ReferenceType, type, types)
+    gboolean has_variables = FALSE;
+    EACH (const ReferenceType, type, types) {
         add_references(&port, type);
+        has_variables |= type->role == ROLE_VARIABLES;
+    }
+    if (!has_variables)
+        return FALSE;
     EACH (const Reference, reference, references)
         if (reference->type->role == ROLE_EXTERN && !reaches_one_object(&port, reference))
             return FALSE;
@@ -314,4 +336,20 @@ gboolean port_textures(Editor *editor, const GPtrArray *files)
     }
     include_headers(&port, types);
     return TRUE;
+}
+
+/* The references took no room in constant memory, so a project may have filled it. */
+void port_objects_to_global_memory(const Fault *fault)
+{
+    const Evidence *evidence = fault->evidence;
+    if (!evidence->sources || !fault->message || !strstr(fault->message->text, "constant data"))
+        return;
+    Editor editor = editor_start(fault);
+    g_autoptr(GPtrArray) files = port_built_files(evidence);
+    EACH (const SourceFile, file, files)
+        for (guint at = 0; strstr(file->text, "TextureBinding") && at < file->code_end; at++)
+            if (token_is(file, at, "__constant__") && token_in(file, at + 1, "cudaTextureObject_t TypedTexture"))
+                editor_replace_tokens(&editor, file, at, at + 1, "__device__");
+    editor_title(&editor, "Keep the texture objects in global memory");
+    editor_end(&editor, fault, TRUE);
 }

@@ -93,6 +93,7 @@ static const Row rows[] = {
     { CAUSE_RDC_MISSING, .propose = settings_relocatable },
     { CAUSE_REGISTER_MISMATCH, .propose = settings_register_cap },
     { CAUSE_REGISTER_MISMATCH, .rescue = rescue_under_register_cap },
+    { CAUSE_RESOURCE_OVERFLOW, .propose = port_objects_to_global_memory, .sure = TRUE },
     { CAUSE_RESOURCE_OVERFLOW, .propose = settings_code_model },
     { CAUSE_SIGNATURE_MISMATCH, .mend = mend_macro_flag },
     { CAUSE_SIGNATURE_MISMATCH, .mend = mend_parameters },

@@ -84,7 +84,8 @@ static gboolean may_go_on(Search *search)
 static void note_dead_end(Search *search, const Link *chain, const Attempt *end, Lack *taken)
 {
     g_autoptr(Lack) lack = taken;
-    if (chain_is_doubtful(chain, end))
+    /* A script that mends some more is no patch, so it does not take the place of one. */
+    if (chain_is_doubtful(chain, end) || (end->draft->replay->len && search->best && search->best->partial))
         return;
     Found *found = found_new(chain_findings(chain), end);
     Verdict *verdict = found->verdict;
