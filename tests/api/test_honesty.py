@@ -272,6 +272,27 @@ class Ports(Base):
                    "nvcc a.cpp b.cpp -o app")
         self.project.check("./app")
 
+    def test_a_break_belongs_to_its_own_switch_or_loop(self):
+        inner = "switch (threadIdx.x) { case 0: *p = 1; break; } while (*p) if (threadIdx.x) break;"
+        self.assertIn("__any_sync(0xffffffff, ", self.patch({"a.cu": KERNEL % f"for (int i = 0; i < 9; i++) {{ *p = __any(i); {inner} }}"}, "nvcc -arch=sm_90 a.cu"))
+        skipping = "for (int i = 0; i < 9; i++) { switch (threadIdx.x) { case 0: continue; } *p = __any(i); }"
+        self.assert_no_fix(self.submit({"a.cu": KERNEL % skipping}, "nvcc -arch=sm_90 a.cu"), "__any_sync")
+
+    @unittest.skipUnless(os.path.exists("/usr/include/opencv4/opencv2/imgproc.hpp"), "needs OpenCV 4")
+    def test_a_project_for_opencv_2_finds_opencv_4(self):
+        files = {"a.cpp": "#include <opencv2/imgproc.hpp>\nint main() { cv::Mat m; cv::cvtColor(m, m, CV_BGR2GRAY); }\n",
+                 "opencv4.pc": "Name: OpenCV\nDescription: -\nVersion: 4\nCflags: -I/usr/include/opencv4\n",
+                 "Makefile": "app:\n\tg++ a.cpp `pkg-config --with-path=. --cflags opencv` -o $@ -lopencv_imgproc -lopencv_core\n"}
+        patch = self.patch(files)
+        self.assertIn("--cflags opencv4`", patch)
+        self.assertIn("+#include <opencv2/imgproc/imgproc_c.h>", patch)
+        self.assertIn("-I/usr/include/opencv4", self.patch({**files, "Makefile": "app:\n\tg++ -c a.cpp\n"}))
+
+    def test_a_source_that_cmake_misses_in_an_empty_submodule_names_it(self):
+        files = {".gitmodules": '[submodule "x"]\n\tpath = ext/scan\n', "a.c": "int main() {}\n",
+                 "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(a C)\nadd_executable(a a.c ext/scan/scan.c)\n"}
+        self.assertEqual(causes(self.submit(files, "cmake -B build")), ["submodule-missing"])
+
     def test_a_list_of_codes_keeps_its_commas_in_order(self):
         makefile = "CODE = sm_50,sm_52,sm_60\napp:\n\tnvcc -arch=compute_50 -code=$(CODE) a.cu -o $@\n"
         self.assertIn("+CODE = sm_90\n", self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90"))

@@ -56,13 +56,13 @@ static char *spelled_for(const Evidence *evidence, const SourceFile *file, const
         in_c_style ? "^c(std\\w+|float|limits|string|math|assert|time|errno|ctype|signal)$" : "(?!)", header, "$1.h");
 }
 
-void port_missing_includes(const Fault *fault)
+static void include_wanted(const Fault *fault, char *(*wanted)(const Message *))
 {
     const Evidence *evidence = fault->evidence;
     Editor editor = editor_start(fault);
     g_autoptr(GPtrArray) headers = strings_new();
     EACH (const Message, message, evidence->sources ? evidence->messages : NULL) {
-        g_autofree char *header = header_wanted(message);
+        g_autofree char *header = wanted(message);
         const SourceFile *file =
             header && message->file ? source_index_file_named(evidence->sources, message->file) : NULL;
         if (!file || !folder_has(evidence->upload, file->path))
@@ -75,4 +75,14 @@ void port_missing_includes(const Fault *fault)
     g_autofree char *names = strings_enumerate(headers, G_MAXUINT);
     editor_title(&editor, "Include %s", names);
     editor_end(&editor, fault, TRUE);
+}
+
+void port_missing_includes(const Fault *fault)
+{
+    include_wanted(fault, header_wanted);
+}
+
+void port_opencv_names(const Fault *fault)
+{
+    include_wanted(fault, header_of_old_opencv);
 }

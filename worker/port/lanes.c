@@ -219,12 +219,19 @@ static gboolean varies(Lanes *lanes, const Declaration *function, guint from, gu
 static gboolean is_jumped_over(Lanes *lanes, const Declaration *function, guint from, guint to, const char *jumps,
                                int depth)
 {
+    const SourceFile *file = function->file;
+    guint switch_last = 0;
     for (guint at = from; at < to; at++) {
-        if (!token_in(function->file, at, jumps))
+        /* An inner loop or `switch` keeps its own jumps. */
+        if (strstr(jumps, "break") && token_in(file, at, "for while do"))
+            at = statement_last(file, at);
+        else if (token_is(file, at, "switch"))
+            switch_last = MAX(switch_last, statement_last(file, at));
+        if (!token_in(file, at, jumps) || (at < switch_last && token_is(file, at, "break")))
             continue;
         g_autofree char *key = g_strdup_printf("%p jump %u", (gconstpointer)function, at);
-        gboolean some =
-            g_hash_table_add(lanes->asking, g_strdup(key)) && branches_around(lanes, function, 0, at, depth + 1).count;
+        gboolean some = g_hash_table_add(lanes->asking, g_strdup(key)) &&
+                        branches_around(lanes, function, from, at, depth + 1).count;
         g_hash_table_remove(lanes->asking, key);
         if (some)
             return TRUE;

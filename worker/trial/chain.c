@@ -34,6 +34,15 @@ gboolean chain_ends_on_guess(const Link *chain)
     return !chain->sure && (chain->sideways || fault->cause != chain->remedy->cause || fault->alternatives->len > 0);
 }
 
+gboolean chain_outdates(const Link *chain, const Link *link)
+{
+    const Command *failed = evidence_failed_command(link->evidence);
+    for (; chain != link && failed && failed->links; chain = chain->previous)
+        if (remedy_has(chain->remedy, CHANGE_DELETE))
+            return TRUE;
+    return FALSE;
+}
+
 Link *chain_without(const Link *chain, const Link *needless)
 {
     guint count = chain_length(chain) - chain_length(needless);

@@ -22,6 +22,8 @@ gboolean chain_is_stopgap(const Link *chain);
 gboolean chain_is_vetoed(const Link *chain, const Attempt *attempt);
 /* TRUE if the newest remedy was a guess: one of several causes, or a step that got no further. */
 gboolean chain_ends_on_guess(const Link *chain);
+/* TRUE if `link` mended a link of old objects, which a later step of the chain deleted. */
+gboolean chain_outdates(const Link *chain, const Link *link);
 /* The chain without one of its earlier links, whose fault passes to the next. For g_free. */
 Link *chain_without(const Link *chain, const Link *needless);
 /* A finding for each of the user's faults that the chain mended, first to last. */

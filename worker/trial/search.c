@@ -175,8 +175,9 @@ static gboolean is_fix(const Search *search, const Link *chain, const Attempt *a
 static Outcome note_least_fix(Search *search, const Link *chain, const Link *link, const Attempt *attempt)
 {
     for (; link; link = link->previous) {
-        g_autoptr(Draft) less =
-            chain_ends_on_guess(link) ? draft_undo(attempt->draft, link->before->draft, link->draft) : NULL;
+        g_autoptr(Draft) less = chain_ends_on_guess(link) || chain_outdates(chain, link)
+                                    ? draft_undo(attempt->draft, link->before->draft, link->draft)
+                                    : NULL;
         g_autofree char *title = g_strdup_printf("The same, without: %s", link->remedy->title);
         Trial *trial = NULL;
         g_autoptr(Attempt) without = less ? run_trial(search, less, title, FALSE, &trial) : NULL;

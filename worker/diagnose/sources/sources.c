@@ -144,6 +144,9 @@ static gboolean settle_submodule(const Evidence *evidence, const Message *messag
         for (char **word = lacks_header && failed && !library_find(message->value) ? failed->argv : NULL; word && *word;
              word++)
             is_needed |= strstr(*word, folder) != NULL;
+        /* CMake names the file only below its message, but its trace does too. */
+        EACH (const char, account, strstr(message->text, "Cannot find source file") ? evidence->accounts : NULL)
+            is_needed |= strstr(account, inside) != NULL;
         EACH (const char, path, paths)
             is_needed &= !g_str_has_prefix(path, inside);
         if (!is_needed)

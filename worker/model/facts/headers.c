@@ -110,3 +110,19 @@ char *header_wanted(const Message *message)
     }
     return NULL;
 }
+
+char *header_of_old_opencv(const Message *message)
+{
+    static const char *const homes[][2] = {
+        { "\\ACV_(?:LOAD_IMAGE|IMWRITE)_", "opencv2/imgcodecs/legacy/constants_c.h" },
+        { "\\ACV_CAP_", "opencv2/videoio/legacy/constants_c.h" },
+        { "\\ACV_(?:WINDOW|WND|EVENT)_", "opencv2/highgui/highgui_c.h" },
+        { "\\ACV_(?:[A-Z][A-Za-z]+2[A-Z]\\w+|AA|FILLED|(?:INTER|THRESH|RETR|CHAIN|FONT)_\\w+)\\z",
+          "opencv2/imgproc/imgproc_c.h" },
+    };
+    gboolean is_unknown = message->kind == MESSAGE_COMPILE_ERROR && regex_finds(UNKNOWN_NAME, message->text);
+    for (gsize i = 0; is_unknown && i < G_N_ELEMENTS(homes); i++)
+        if (regex_finds(homes[i][0], message->symbol))
+            return g_strdup(homes[i][1]);
+    return NULL;
+}

@@ -16,4 +16,4 @@ Proposer settings_relocatable, settings_device_runtime, settings_clang_link, set
 Proposer settings_no_host_lto, settings_pic, settings_one_abi, settings_cuda_compiler, settings_device_version,
     settings_code_model, settings_output_folder;
 /* toolkit.c */
-Proposer toolkit_find, flags_include_own_header, toolkit_host_compiler, toolkit_installed_compiler;
+Proposer toolkit_find, flags_include_own_header, flags_find_opencv, toolkit_host_compiler, toolkit_installed_compiler;

@@ -181,6 +181,27 @@ void toolkit_installed_compiler(const Fault *fault)
                                      missing);
 }
 
+/* OpenCV 4 renamed its pkg-config file, and moved its headers one folder down. */
+void flags_find_opencv(const Fault *fault)
+{
+    static const char folder[] = "/usr/include/opencv4";
+    const Message *message = fault->message;
+    gboolean is_missed = message && (message->kind == MESSAGE_HEADER_NOT_FOUND
+                                         ? regex_finds("\\Aopencv2/", message->value)
+                                         : message->kind == MESSAGE_UNDEFINED_HOST && strstr(message->text, "cv::"));
+    if (!is_missed || !fault->failed || !fault->evidence->upload || !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return;
+    Remedy *remedy = replace_in(fault, fault_build_files(fault->evidence),
+                                regex_new(COMMENT_LINE "pkg-config\\b[^`)\\n]* \\Kopencv(?![\\w.-])", NULL), "opencv4");
+    if (remedy)
+        text_take(&remedy->title, g_strdup("Ask pkg-config for opencv4"));
+    g_autofree char *header = g_build_filename(folder, message->value, NULL);
+    g_autofree char *flag = g_strconcat("-I", folder, NULL);
+    if (message->kind == MESSAGE_HEADER_NOT_FOUND && g_file_test(header, G_FILE_TEST_IS_REGULAR))
+        remedy_change(remedies_add(fault->remedies, fault->cause, "Compile with %s", flag), CHANGE_ADD_FLAG,
+                      fault->failed, flag);
+}
+
 void toolkit_find(const Fault *fault)
 {
     const Message *message = fault->message;
