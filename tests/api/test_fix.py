@@ -90,6 +90,16 @@ class OnAnOverlay(Base):
         self.assertEqual(causes(build), ["rdc-missing"])
         self.assertEqual([name for name in build["verdict"]["fix"]["stale"] if name.endswith(".o")], ["twice.o"])
 
+    @projects.needs_nvcc
+    def test_an_old_object_that_was_checked_in_brings_no_needless_flag(self):
+        makefile = "app: main.o\n\tnvcc main.o -o $@\nmain.o: main.cu\n\tnvcc -c main.cu\n"
+        project = self.project({"Makefile": makefile, "main.cu": "int main() {}\n",
+                                "old.c": "int cudaConfigureCall();\nint table[9];\nint main(int n) { return table[n] + cudaConfigureCall(); }\n"})
+        project.check("cc -O2 -fno-pie -c old.c -o main.o && rm old.c")
+        verdict = self.fix(project, "make", 1)["verdict"]
+        self.assertEqual([finding["cause"] for finding in verdict["findings"]], ["stale-build"])
+        self.assertIsNone(verdict["fix"]["patch"])
+
 
 class OnCopies(OnAnOverlay):
     options = "--copy"

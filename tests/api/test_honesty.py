@@ -293,6 +293,17 @@ class Ports(Base):
                  "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(a C)\nadd_executable(a a.c ext/scan/scan.c)\n"}
         self.assertEqual(causes(self.submit(files, "cmake -B build")), ["submodule-missing"])
 
+    def test_a_function_with_a_barrier_is_entered_by_all_lanes(self):
+        function = "__device__ int sum(int x) { x += __shfl_down(x, 1); %s return x; }\n"
+        kernel = KERNEL % "if (p[threadIdx.x]) *p = sum(1);"
+        self.assertIn("_sync(0xffffffff, ", self.patch({"a.cu": function % "__syncthreads();" + kernel}, "nvcc -arch=sm_90 a.cu"))
+        self.assert_no_fix(self.submit({"a.cu": function % "if (x > 9) __syncthreads();" + kernel}, "nvcc -arch=sm_90 a.cu"))
+
+    def test_a_message_means_the_file_in_its_commands_folder(self):
+        files = {f"{folder}/main.cu": "int main() {}\n" for folder in "ac"}
+        files["b/main.cu"] = "int main() { return FLT_MAX < 1; }\n"
+        self.assertIn("+++ b/b/main.cu", self.patch(files, "cd b && nvcc -arch=sm_90 main.cu"))
+
     def test_a_list_of_codes_keeps_its_commas_in_order(self):
         makefile = "CODE = sm_50,sm_52,sm_60\napp:\n\tnvcc -arch=compute_50 -code=$(CODE) a.cu -o $@\n"
         self.assertIn("+CODE = sm_90\n", self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90"))

@@ -35,7 +35,7 @@ static gboolean blames_copy(const Fault *fault)
 {
     const Message *message = fault->message;
     const char *path = message && message->kind == MESSAGE_COMPILE_ERROR ? message->file : NULL;
-    const SourceFile *file = path ? source_index_file_named(fault->evidence->sources, path) : NULL;
+    const SourceFile *file = path ? source_of_message(fault->evidence, message) : NULL;
     g_autofree char *in_toolkit = path && *path == '/' ? regex_capture(".*/include/(?:cccl/)?(.*)", path) : NULL;
     return copy_name(fault->evidence, file) || (in_toolkit && toolkit_has(fault->evidence, in_toolkit));
 }

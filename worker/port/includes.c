@@ -63,8 +63,7 @@ static void include_wanted(const Fault *fault, char *(*wanted)(const Message *))
     g_autoptr(GPtrArray) headers = strings_new();
     EACH (const Message, message, evidence->sources ? evidence->messages : NULL) {
         g_autofree char *header = wanted(message);
-        const SourceFile *file =
-            header && message->file ? source_index_file_named(evidence->sources, message->file) : NULL;
+        const SourceFile *file = header ? source_of_message(evidence, message) : NULL;
         if (!file || !folder_has(evidence->upload, file->path))
             continue;
         g_autofree char *spelled = spelled_for(evidence, file, message, header);

@@ -298,9 +298,24 @@ static gboolean all_lanes_call(Lanes *lanes, const char *name, int depth)
     return all;
 }
 
+/* No program gets past a barrier that only some lanes reach. */
+static gboolean always_meets_barrier(const Declaration *function)
+{
+    const SourceFile *file = function->file;
+    for (guint at = function->head_end + 1; at < function->last; at = statement_last(file, at) + 1) {
+        g_autofree char *statement = token_join(file, at, statement_last(file, at) + 1);
+        if (regex_finds("\\A(?:(?:while|if) \\( )?__syncthreads", statement))
+            return TRUE;
+        if (regex_finds("\\b(?:return|goto)\\b", statement))
+            return FALSE;
+    }
+    return FALSE;
+}
+
 static gboolean all_lanes_enter(Lanes *lanes, const Declaration *function, int depth)
 {
-    return declaration_has(function, TRAIT_KERNEL) || all_lanes_call(lanes, function->name, depth);
+    return declaration_has(function, TRAIT_KERNEL) || always_meets_barrier(function) ||
+           all_lanes_call(lanes, function->name, depth);
 }
 
 /* In a macro, that is a question about the places that use it, if it has no branch of its own. */

@@ -135,7 +135,7 @@ const Dropped *dropped_in_message(const Evidence *evidence, const Message *messa
     if (named || !evidence->sources || !message || message->kind != MESSAGE_COMPILE_ERROR)
         return named;
     const Command *failed = evidence_failed_command(evidence);
-    const SourceFile *file = message->file ? source_index_file_named(evidence->sources, message->file) : NULL;
+    const SourceFile *file = source_of_message(evidence, message);
     if (!file && failed && failed->sources->len)
         file = source_index_file(evidence->sources, failed->sources->pdata[0]);
     g_autoptr(GPtrArray) unit = file ? source_index_unit(evidence->sources, file) : NULL;

@@ -222,6 +222,16 @@ GPtrArray *source_index_find(SourceIndex *index, const char *name)
     return found;
 }
 
+const SourceFile *source_of_message(const Evidence *evidence, const Message *message)
+{
+    if (!message->file)
+        return NULL;
+    const Command *failed = evidence_failed_command(evidence);
+    g_autofree char *path = path_from_root(failed ? failed->directory : "", message->file);
+    const SourceFile *file = source_index_file(evidence->sources, path);
+    return file ? file : source_index_file_named(evidence->sources, message->file);
+}
+
 const SourceFile *source_index_included(SourceIndex *index, const SourceFile *file, const Directive *directive)
 {
     const char *open = directive_is(directive, "include") ? strpbrk(directive->text, "\"<") : NULL;

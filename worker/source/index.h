@@ -21,6 +21,8 @@ gboolean source_index_is_complete(SourceIndex *index);
 const SourceFile *source_index_file(SourceIndex *index, const char *path);
 /* The same for a path as a tool printed it, in an unknown folder. */
 const SourceFile *source_index_file_named(SourceIndex *index, const char *spelled);
+/* The file that a message points to, as the command that failed meant its path; or NULL. */
+const SourceFile *source_of_message(const Evidence *evidence, const Message *message);
 /* SourceFile: those that hold this text, in any case, anywhere. */
 GPtrArray *source_index_files_with(SourceIndex *index, const char *text);
 /* Declaration: those with this bare name, in any case. */

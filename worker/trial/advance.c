@@ -25,7 +25,7 @@ gboolean advance_blames_new_line(const Draft *before, const Evidence *evidence)
     EACH (const Message, message, evidence->sources ? evidence->messages : NULL) {
         if (message->weight != WEIGHT_ERROR)
             continue;
-        const SourceFile *file = message->file ? source_index_file_named(evidence->sources, message->file) : NULL;
+        const SourceFile *file = source_of_message(evidence, message);
         if (!file || message->kind != MESSAGE_COMPILE_ERROR ||
             (message_cause(message) != CAUSE_UNKNOWN && message_cause(message) != CAUSE_NOT_GPU_RELATED))
             return FALSE;
@@ -107,8 +107,9 @@ Advance advance_judge(const Attempt *before, const Remedy *remedy, const Attempt
     if (remedy_turns_offload_on(remedy) && finding_symbol(attempt_finding(after)))
         return ADVANCE_AHEAD;
     gboolean began = after->evidence->commands->len || after->evidence->accounts->len;
-    if (before->evidence->passed || passes_in(before->evidence, failed_after) ||
-        (failed_before && !failed_after && !(remedy->sure && began)))
+    /* An old object had only stood in for a compile. */
+    gboolean went_back = passes_in(before->evidence, failed_after) && !remedy_has(remedy, CHANGE_DELETE);
+    if (before->evidence->passed || went_back || (failed_before && !failed_after && !(remedy->sure && began)))
         return ADVANCE_SIDEWAYS;
     return may_be_caused_by(remedy, before, after) ? ADVANCE_SIDEWAYS : ADVANCE_AHEAD;
 }

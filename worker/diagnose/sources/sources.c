@@ -86,7 +86,7 @@ static void name_routine_of_loop(const Evidence *evidence, const Message *messag
     if (!message->file || finding_symbol(finding) ||
         !strstr(message->text, "must be associated with an OpenACC compute"))
         return;
-    const SourceFile *file = source_index_file_named(evidence->sources, message->file);
+    const SourceFile *file = source_of_message(evidence, message);
     const Declaration *function = NULL;
     EACH (const Declaration, declaration, file ? file->declarations : NULL)
         if (declaration->kind == DECLARATION_FUNCTION && declaration_line(declaration) <= message->file_line &&

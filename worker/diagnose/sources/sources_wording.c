@@ -312,7 +312,7 @@ void sources_word(const Evidence *evidence, Finding *finding, const Lookup *look
 
 void sources_word_dropped(const Evidence *evidence, Finding *finding, const Message *message, const Dropped *dropped)
 {
-    const SourceFile *file = message->file ? source_index_file_named(evidence->sources, message->file) : NULL;
+    const SourceFile *file = source_of_message(evidence, message);
     gboolean is_pattern = dropped->succession == SUCCESSOR_NONE || dropped->succession == SUCCESSOR_OBJECT;
     const char *name = !is_pattern ? dropped->name : message->symbol ? message->symbol : message->value;
     const char *fate = dropped->succession == SUCCESSOR_BUILT_IN    ? "defines itself"

@@ -123,16 +123,21 @@ static void try_other_host_compilers(const Fault *fault)
 static void rebuild_objects(const Fault *fault)
 {
     g_autoptr(GPtrArray) old = strings_new();
-    EACH (const Command, command, fault->evidence->commands)
+    /* A compiler that links position-independent programs also compiles for them, unless it is told not to. */
+    gboolean is_likely = fault->message && strstr(fault->message->text, "making a PIE object");
+    EACH (const Command, command, fault->evidence->commands) {
+        g_autoptr(GPtrArray) against = command_flags_matching(command, "(?i)-fno-pi[ce]");
+        is_likely &= !against->len;
         if (command->learned && command->compiles && (command->cuda || fault->cause == CAUSE_NOT_PIC) &&
             !command->links)
             strings_add(old, command_output(command));
+    }
     if (old->len == 0 || (fault->failed && fault->failed->compiles))
         return;
     Remedy *remedy = remedies_add(fault->remedies, CAUSE_STALE_BUILD,
                                   "Delete the objects of the earlier build, and compile them again");
     g_ptr_array_extend_and_steal(remedy_change(remedy, CHANGE_DELETE, NULL, NULL)->words, g_steal_pointer(&old));
-    remedy->rank = fault->cause == CAUSE_STALE_BUILD ? 0 : 8;
+    remedy->rank = fault->cause == CAUSE_STALE_BUILD || is_likely ? 0 : 8;
 }
 
 void environment_mend(const Fault *fault)

@@ -95,7 +95,7 @@ static const SourceFile *find_user(const Evidence *evidence, const Lookup *looku
     if (user)
         return user;
     user = lookup->declarations->len ? guess_user(evidence, lookup) : NULL;
-    return user || !lookup->message->file ? user : source_index_file_named(evidence->sources, lookup->message->file);
+    return user ? user : source_of_message(evidence, lookup->message);
 }
 
 static guint find_model(const Evidence *evidence, const Lookup *lookup)
