@@ -200,6 +200,25 @@ class Ports(Base):
         self.assertIn('code=\\"compute_$(CAP)\\"', patch)
         self.assertNotIn("90", patch)
 
+    def test_an_architecture_variable_that_nothing_sets_gets_a_default(self):
+        for flag, default in [("-gencode arch=compute_$(SM),code=sm_$(SM)", "SM ?= 90"), ("-arch=$(GPU)", "GPU ?= sm_90")]:
+            patch = self.patch({"a.cu": KERNEL % "", "Makefile": f"# The app.\napp:\n\tnvcc {flag} a.cu -o $@\n"}, arch="sm_90")
+            self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith(("+", "-"))], ["+" + default])
+        lists = ('cmake_minimum_required(VERSION 3.18)\nproject(app CXX)\nfind_package(CUDA)\n'
+                 'set(CUDA_NVCC_FLAGS "-O2 -gencode arch=compute_${SM},code=sm_${SM}")\ncuda_add_executable(app a.cu)\n')
+        patch = self.patch({"a.cu": KERNEL % "", "CMakeLists.txt": lists}, "cmake -B out && make -C out", arch="sm_90")
+        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith(("+", "-"))], ["+if(NOT SM)", "+    set(SM 90)", "+endif()"])
+
+    def test_a_variable_that_names_one_cubin_gets_the_gpus(self):
+        makefile = ("ARCH ?= sm_52\nCOMMA = ,\nF = $(foreach a,$(subst $(COMMA), ,$(ARCH)),-gencode arch=$(patsubst sm_%,compute_%,$(a)),code=$(a))\n"
+                    "app:\n\tnvcc $(F) a.cu -o $@\n")
+        patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90")
+        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+ARCH ?= sm_90"])
+
+    def test_a_line_that_would_keep_only_its_comment_goes(self):
+        makefile = "".join(f"F += -gencode arch=compute_{n},code=sm_{n} # for {n}\n" for n in (50, 90)) + "app:\n\tnvcc $(F) a.cu -o $@\n"
+        self.assertNotIn("\n+F", self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90"))
+
     def test_an_arch_follows_its_code(self):
         for flags, mended in [("-arch=compute_61 -code=sm_90 -gencode=arch=compute_61,code=sm_90", "-arch=compute_90 -code=sm_90 -gencode=arch=compute_90,"),
                               ("$(SM:%=--gpu-architecture=compute_%) $(SM:%=--gpu-code=sm_%)", "+SM = 90\n")]:

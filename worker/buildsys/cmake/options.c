@@ -189,6 +189,11 @@ static gboolean change_written_flag(const Target *target, const Flag *flag, cons
     Span span = flag_match(flag, change->value, removes, &whole);
     if (!whole)
         return edits_replace(edits, span, removes ? "" : change->replacement);
+    g_autofree char *value = NULL;
+    g_autofree char *unset = flag_unset_arch_variable(flag, change, &value);
+    if (unset)
+        return project_add_early_line(
+            target, writer_format(target->writer, "if(NOT %s)\n    set(%s %s)\nendif()", unset, unset, value));
     return removes ? edits_remove_words(edits, span) : edits_replace_words(edits, span, change->replacement);
 }
 

@@ -290,6 +290,15 @@ static gboolean comes_before_targets(const CMakeProject *project, const CMakeCal
     return FALSE;
 }
 
+gboolean project_add_early_line(const Target *target, const char *line)
+{
+    EACH (const CMakeCall, call, target->project->calls)
+        if (g_str_equal(call->name, "project"))
+            return edits_add_lines_before(target->writer->edits, call->statement->span,
+                                          in_style_of(target, call->statement->span, line));
+    return project_add_line(target, line);
+}
+
 gboolean project_set(const Target *target, const char *name, const char *value, gboolean early)
 {
     Edits *edits = target->writer->edits;
@@ -306,9 +315,5 @@ gboolean project_set(const Target *target, const char *name, const char *value, 
         /* It is set, but only after the targets that it was meant for. */
         edits_remove_lines(edits, old->statement->span);
     }
-    EACH (const CMakeCall, call, early ? target->project->calls : NULL)
-        if (g_str_equal(call->name, "project"))
-            return edits_add_lines_before(edits, call->statement->span,
-                                          in_style_of(target, call->statement->span, line));
-    return project_add_line(target, line);
+    return early ? project_add_early_line(target, line) : project_add_line(target, line);
 }

@@ -40,6 +40,8 @@ gboolean target_set_property(const Target *target, const char *property, const c
 gboolean project_set(const Target *target, const char *name, const char *value, gboolean early);
 /* Adds a line to the top CMakeLists.txt, after project() and before any target. */
 gboolean project_add_line(const Target *target, const char *line);
+/* The same, before project(). */
+gboolean project_add_early_line(const Target *target, const char *line);
 gboolean call_add_arguments(const Target *target, const CMakeCall *call, const char *arguments);
 
 /* The writers, by the kind of Change. */

@@ -1,6 +1,7 @@
 /* Changes to a command's flags. */
 #include <string.h>
 
+#include "common/regex.h"
 #include "worker/buildsys/commands/site.h"
 #include "worker/model/tools/spelling.h"
 
@@ -260,6 +261,20 @@ static gboolean replace_value(Edits *edits, const Flag *flag, const char *replac
            edits_replace(edits, value, replacement + name);
 }
 
+/* The makefile keeps its way to choose an architecture, and gets a default for it. */
+static gboolean set_default_arch(Edits *edits, const Flag *flag, const Change *change)
+{
+    g_autofree char *value = NULL;
+    g_autofree char *unset = flag_unset_arch_variable(flag, change, &value);
+    const Script *script = flag_place(flag).script;
+    if (!unset || !script || script->syntax != SYNTAX_MAKE)
+        return FALSE;
+    g_autofree char *heading = regex_capture("\\A((?:\\s*#.*\\n)*\\s*)", script->bytes);
+    g_autofree char *line = g_strdup_printf("%s ?= %s", unset, value);
+    gsize top = heading ? strlen(heading) : 0;
+    return edits_add_lines_before(edits, (Span){ script, top, top }, line);
+}
+
 gboolean write_changed_flag(const Site *site, const Change *change)
 {
     Edits *edits = site->writer->edits;
@@ -277,6 +292,8 @@ gboolean write_changed_flag(const Site *site, const Change *change)
         kept = kept && site_shares(site, span, site->writer->reach == REACH_LOCAL && !site->command->inputs->len);
         if (removes)
             written |= site_remove(site, flag, kept);
+        else if (set_default_arch(edits, flag, change))
+            written = TRUE;
         else if (kept && is_in_makefile(site) && filter_out(site, site_place(site, flag), flag->text))
             written |= edits_add_words_after(edits, site_place(site, flag), change->replacement);
         else if (!span_equal(span, place_listed(flag->first, flag->last)))

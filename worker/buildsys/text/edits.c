@@ -197,6 +197,8 @@ gboolean edits_replace_words(Edits *edits, Span span, const char *words)
     /* CMake's quotes hold a string of flags; a shell's would make one word of several. */
     if (span.script->syntax != SYNTAX_CMAKE && (several || quoted.end - quoted.start == span.end - span.start + 1))
         span = quoted;
+    else
+        span = span_with_empty_references(span);
     if (several && is_bare_value(span))
         edits_wrap(edits, span, "\"", "\"");
     return edits_replace(edits, span, words);

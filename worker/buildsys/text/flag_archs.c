@@ -27,6 +27,18 @@ gboolean flag_names_arch(const Flag *flag)
            (flag->text[0] == '-' && strstr(flag->text, "=sm_"));
 }
 
+char *flag_unset_arch_variable(const Flag *flag, const Change *change, char **value)
+{
+    Span span = place_listed(flag->first, flag->last);
+    if (!span.script || !flag_names_arch(flag) || !regex_finds("[_=]\\z", flag->text))
+        return NULL;
+    *value =
+        regex_capture(g_str_has_suffix(flag->text, "_") ? "_(\\d+)\\z" : "\\A-arch=(\\w+)\\z", change->replacement);
+    g_autofree char *name = regex_capture("\\A\\$[({](\\w+)[)}]", span.script->bytes + span.end);
+    g_autofree char *setting = name ? g_strdup_printf("\\b%s *[:?+]*=|(?i:set) *\\( *%s\\b", name, name) : NULL;
+    return name && *value && !regex_finds(setting, span.script->bytes) ? g_steal_pointer(&name) : NULL;
+}
+
 static gboolean follows(const char *text, gsize at, const char *prefix)
 {
     return at >= strlen(prefix) && g_str_has_prefix(text + at - strlen(prefix), prefix);
@@ -269,6 +281,15 @@ static gboolean reach_newer_gpus(Edits *edits, const Mention *mention, gboolean 
     return edits_add_words_after(edits, place, flag);
 }
 
+/* A cubin that a variable names whole, as in code=$(ARCH): no flag beside it could follow that variable. */
+static gboolean is_cubin_by_variable(const Mention *mention)
+{
+    Span place = place_listed(mention->flag->first, mention->flag->last);
+    g_autofree char *written = span_text(place);
+    return mention->cubin && !mention->ptx && !span_holds(entry_of(mention), digits_of(mention)) &&
+           regex_finds("code=\\W*\\$", written) && !regex_finds(CUBIN_CODE, written);
+}
+
 gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, const Change *change)
 {
     int limit = arch_number(change->value);
@@ -290,6 +311,8 @@ gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, co
         emptied &= is_dropped(mention_at(mentions, i), range);
         has_ptx |= mention_at(mentions, i)->number == highest && mention_at(mentions, i)->ptx;
     }
+    for (guint i = 0; !has_ptx && i < mentions->len; i++)
+        emptied &= !is_cubin_by_variable(mention_at(mentions, i));
     /* A -code of cubins alone has no room for the PTX that would take the oldest to newer GPUs. */
     gboolean with_code = has_code_flag(flags);
     replacement = emptied && (has_ptx || !with_code) ? change->oldest : replacement;

@@ -28,4 +28,7 @@ Span flag_match(const Flag *flag, const char *wanted, gboolean to_remove, gboole
 gboolean flags_drop_arch(Edits *edits, const GPtrArray *flags, gboolean bare, const Change *change);
 /* CHANGE_ADD_ARCH likewise. FALSE if they name no architecture. */
 gboolean flags_add_arch(Edits *edits, const GPtrArray *flags, gboolean bare, const Change *change);
+/* The variable that was to give the flag its architecture, but that its file never sets: SM of sm_$(SM). `value`
+ * gets what it must hold for the Change. NULL if there is none. */
+char *flag_unset_arch_variable(const Flag *flag, const Change *change, char **value);
 gboolean flag_names_arch(const Flag *flag);

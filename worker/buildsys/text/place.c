@@ -142,8 +142,7 @@ static gboolean is_quote(char c)
     return c == '"' || c == '\'';
 }
 
-/* A variable that is empty here, as one from the environment may be, leaves no trace at the edge of its word. */
-static Span with_empty_references(Span span)
+Span span_with_empty_references(Span span)
 {
     const char *bytes = span.script->bytes;
     while (bytes[span.end] == '$' && bytes[span.end + 1]) {
@@ -165,7 +164,7 @@ Span span_with_quotes(Span span)
 {
     if (!span.script)
         return span;
-    span = with_empty_references(span);
+    span = span_with_empty_references(span);
     const char *bytes = span.script->bytes;
     gsize inside = 0;
     for (gsize i = span.start; i < span.end; i++)

@@ -28,6 +28,8 @@ char *span_text(Span span);
 gboolean span_is_function(Span span);
 /* The span with the quotes, and the empty variables, that belong to it as a word. */
 Span span_with_quotes(Span span);
+/* A variable that is empty here, as one from the environment may be, leaves no trace at the edge of its word. */
+Span span_with_empty_references(Span span);
 /* The lines that it lies on, with continued ones, without the last line end. */
 Span span_lines(Span span);
 

@@ -34,11 +34,11 @@ Span settle_whole_lines(Span span)
 static gboolean leaves_nothing(Span span)
 {
     static const char *const remains[] = {
-        [SYNTAX_MAKE] = "\\A[^\\t=#][^=#]*\\+=[\\s\\\\]*\\z",
-        [SYNTAX_SHELL] = "\\A\\s*(export\\s+)?(\\w+)(\\+=[\"(\\s)]*|=\"\\$\\{?\\2\\}?\\s*\")\\s*\\z",
+        [SYNTAX_MAKE] = "\\A[^\\t=#][^=#]*\\+=[\\s\\\\]*(#.*)?\\z",
+        [SYNTAX_SHELL] = "\\A\\s*(export\\s+)?(\\w+)(\\+=[\"(\\s)]*|=\"\\$\\{?\\2\\}?\\s*\")\\s*(#.*)?\\z",
         [SYNTAX_CMAKE] = "(?i)\\A\\s*(add_\\w*(options|definitions)\\s*\\(|(list|string)\\s*\\(APPEND\\s+\\w+|"
                          "target_\\w+\\s*\\(\\S+(\\s+(PRIVATE|PUBLIC|INTERFACE))?|set\\s*\\((\\w+)\\s+\"?\\$\\{\\6\\})"
-                         "[\\s\";]*(SHELL:)?(\\$<\\$<[\\w:,]+>:\\s*>)?[\\s\"]*\\)\\s*\\z",
+                         "[\\s\";]*(SHELL:)?(\\$<\\$<[\\w:,]+>:\\s*>)?[\\s\"]*\\)\\s*(#.*)?\\z",
         [SYNTAX_LISTS] = "\\A\\s*[\\w.\\[\\]\"']+(\\.(append|extend)\\([\\s,\\[\\]]*\\)|\\s*\\+=[\\s,\\[\\]]*)\\s*\\z",
     };
     Span line = span_lines(span);
