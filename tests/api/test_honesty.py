@@ -215,6 +215,11 @@ class Ports(Base):
         patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90")
         self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+ARCH ?= sm_90"])
 
+    def test_a_toolkit_variable_that_nothing_sets_gets_a_default(self):
+        files = {"a.c": "#include <cuda_runtime.h>\nint main() { return cudaFree(0); }\n",
+                 "Makefile": "# The app.\n\napp:\n\tgcc -I$(CUDA_TOP)/include a.c -L$(CUDA_TOP)/lib64 -lcudart -o $@\n"}
+        self.assertIn(" \n+CUDA_TOP ?= /usr/local/cuda\n app:", self.patch(files))
+
     def test_a_line_that_would_keep_only_its_comment_goes(self):
         makefile = "".join(f"F += -gencode arch=compute_{n},code=sm_{n} # for {n}\n" for n in (50, 90)) + "app:\n\tnvcc $(F) a.cu -o $@\n"
         self.assertNotIn("\n+F", self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90"))

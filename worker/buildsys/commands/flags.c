@@ -1,7 +1,6 @@
 /* Changes to a command's flags. */
 #include <string.h>
 
-#include "common/regex.h"
 #include "worker/buildsys/commands/site.h"
 #include "worker/model/tools/spelling.h"
 
@@ -269,9 +268,8 @@ static gboolean set_default_arch(Edits *edits, const Flag *flag, const Change *c
     const Script *script = flag_place(flag).script;
     if (!unset || !script || script->syntax != SYNTAX_MAKE)
         return FALSE;
-    g_autofree char *heading = regex_capture("\\A((?:\\s*#.*\\n)*\\s*)", script->bytes);
     g_autofree char *line = g_strdup_printf("%s ?= %s", unset, value);
-    gsize top = heading ? strlen(heading) : 0;
+    gsize top = makefile_heading_end(script->bytes);
     return edits_add_lines_before(edits, (Span){ script, top, top }, line);
 }
 

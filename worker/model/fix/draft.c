@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/regex.h"
+
 enum {
     LARGEST_EDITED_FILE = 64 << 20
 };
@@ -278,4 +280,10 @@ gboolean draft_equal(const Draft *a, const Draft *b)
 {
     return g_strcmp0(a->build, b->build) == 0 && strings_equal(a->replay, b->replay) &&
            strings_equal(a->removed, b->removed) && files_agree(a, b) && files_agree(b, a);
+}
+
+gsize makefile_heading_end(const char *text)
+{
+    g_autofree char *heading = regex_capture("\\A((?:\\xEF\\xBB\\xBF)?(?:[ \\t]*(?:#.*)?\\r?\\n)*)", text);
+    return heading ? strlen(heading) : 0;
 }

@@ -38,3 +38,6 @@ gboolean draft_adds(const Draft *before, const Draft *after, const char *text);
 GPtrArray *draft_paths(const Draft *draft);
 /* TRUE if both would build the same thing. */
 gboolean draft_equal(const Draft *a, const Draft *b);
+
+/* Where a makefile's opening comments end, and a variable's default can go. */
+gsize makefile_heading_end(const char *text);

@@ -3,6 +3,7 @@
 
 #include "common/regex.h"
 
+#include "worker/model/fix/draft.h"
 #include "worker/port/port.h"
 #include "worker/remedy/flags/flags.h"
 
@@ -80,11 +81,35 @@ static Remedy *replace_in(const Fault *fault, GPtrArray *taken_paths, Regex *tak
     return remedy;
 }
 
+static const char *usual_home(const Evidence *evidence)
+{
+    return evidence->environment && !g_file_test(USUAL_HOME, G_FILE_TEST_IS_DIR) ? evidence->toolkit->root : USUAL_HOME;
+}
+
+/* -L$(CUDA_PATH)/lib64 became -L/lib64: the makefile counts on a variable that only its author's shell set. */
+static void propose_default_home(const Fault *fault)
+{
+    g_autoptr(GPtrArray) rootless =
+        fault->failed ? command_flags_matching(fault->failed, "^-[IL] ?" TOOLKIT_PART) : NULL;
+    g_autoptr(GPtrArray) paths = rootless && rootless->len ? fault_build_files(fault->evidence) : NULL;
+    EACH (const char, path, paths) {
+        g_autofree char *text = fault_build_file_text(fault->evidence, path);
+        g_autofree char *name = regex_capture(COMMENT_LINE "\\$\\((\\w*CUDA\\w*)\\)" TOOLKIT_PART, text);
+        g_autofree char *setting =
+            name ? g_strdup_printf(COMMENT_LINE "\\b%s\\s*[:?+]*=|^-?include\\s(?!.*\\bd(?:eps?)?\\b)", name) : NULL;
+        if (!name || regex_finds(setting, text))
+            continue;
+        g_autofree char *line = g_strdup_printf("%s ?= %s\n", name, usual_home(fault->evidence));
+        Remedy *remedy = remedies_add(fault->remedies, fault->cause, "Give %s a default", name);
+        remedy_edit(remedy, path, makefile_heading_end(text), 0, line);
+        remedy->rank = -1;
+    }
+}
+
 static void propose_usual_home(const Fault *fault, const char *home)
 {
     const Evidence *evidence = fault->evidence;
-    const char *usual =
-        evidence->environment && !g_file_test(USUAL_HOME, G_FILE_TEST_IS_DIR) ? evidence->toolkit->root : USUAL_HOME;
+    const char *usual = usual_home(evidence);
     GPtrArray *paths = fault_build_files(evidence);
     g_autoptr(GPtrArray) sources = evidence->sources ? port_built_files(evidence) : NULL;
     EACH (const SourceFile, file, sources)
@@ -210,6 +235,8 @@ void toolkit_find(const Fault *fault)
     g_autofree char *home = missing_home(fault);
     if (home)
         propose_usual_home(fault, home);
+    else if (fault->evidence->upload)
+        propose_default_home(fault);
     if (!fault->failed || message->kind != MESSAGE_HEADER_NOT_FOUND || !message->value)
         return;
     propose_include_folder(fault->evidence, fault->failed, message->value, fault->cause, fault->remedies);
