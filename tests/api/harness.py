@@ -21,6 +21,7 @@ import ssl
 import subprocess
 import tempfile
 import time
+import unittest
 import urllib.parse
 import uuid
 from dataclasses import dataclass
@@ -39,6 +40,18 @@ PATIENCE = 120
 CHECK_ANSWERS = os.environ.get("CULPRIT_CHECK_ANSWERS") != "0"
 LOG = "nvlink error   : Undefined reference to '_Z5scalef' in 'main.o'\n"
 SANITIZER_REPORT = re.compile(r"ERROR: \w+Sanitizer|runtime error:|-CRITICAL \*\*")
+
+
+def enter(manager, add_cleanup):
+    stack = contextlib.ExitStack()
+    add_cleanup(stack.close)
+    return stack.enter_context(manager)
+
+
+# Ubuntu 22.04 has Python 3.10, which lacks these two.
+if not hasattr(unittest.TestCase, "enterContext"):
+    unittest.TestCase.enterContext = lambda test, manager: enter(manager, test.addCleanup)
+    unittest.TestCase.enterClassContext = classmethod(lambda cls, manager: enter(manager, cls.addClassCleanup))
 
 
 def wait_for(condition, what="the condition", seconds=PATIENCE):

@@ -1,6 +1,6 @@
 // Starts real servers and Chromium for the browser tests.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -20,7 +20,8 @@ export function findProgram(...names) {
 }
 
 const CHROMIUM = findProgram('chromium', 'chromium-browser', 'google-chrome');
-export const skip = !CHROMIUM && 'Chromium is not installed';
+// Without its snap, Ubuntu's chromium-browser only prints how to install that.
+export const skip = !(CHROMIUM && spawnSync(CHROMIUM, ['--version']).status === 0) && 'Chromium is not installed';
 
 export function launchBrowser() {
   return chromium.launch({
