@@ -204,7 +204,7 @@ class Reading(ServerTest):
         ids = [self.worker.diagnose(verdict, fresh=1)["id"] for verdict in verdicts]
         self.server.stop()
         with contextlib.closing(sqlite3.connect(self.server.data / "culprit.db")) as database, database:
-            database.execute("UPDATE builds SET created = unixepoch('2024-03-01') * 1000 + number * 43200000")
+            database.execute("UPDATE builds SET created = strftime('%s', '2024-03-01') * 1000 + number * 43200000")
         self.server.start()
         for query, wanted in {
             "cause=rdc-missing": [3, 1, 0],
