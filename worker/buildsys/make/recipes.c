@@ -91,7 +91,7 @@ static Instance *instance_new(Makefile *makefile, const MakeRule *rule, const Tr
     *instance = (Instance){ rule, target, stem, tracer_list(tracer) };
     add_prerequisites(makefile, rule, instance);
     const GPtrArray *others = g_hash_table_lookup(makefile->rules_of, target->text);
-    EACH (const MakeRule, other, others)
+    EACH (const MakeRule, other, others && tracer_spend(tracer, others->len) ? others : NULL)
         if (other != rule && !other->recipe->len)
             add_prerequisites(makefile, other, instance);
     return instance;
