@@ -147,7 +147,8 @@ static void collector_add(Collector *collector, const Match *match, Message *mes
         rule_set_causes(message, rule->causes);
     else
         rule_classify(message);
-    rule_apply_facts(message);
+    if (!rule->in_binding)
+        rule_apply_facts(message);
     prose_weigh(message);
     collector->kept[match->rank]++;
     if (rule->weight == WEIGHT_ERROR) {

@@ -23,7 +23,8 @@ typedef struct {
     MessageKind kind;
     MessageWeight weight;
     RuleRole role;
-    const char *gloss; /* as in Message */
+    const char *gloss;   /* as in Message */
+    gboolean in_binding; /* of another language, where what the facts say to write in C++ is no help */
 } Rule;
 
 /* A row: the keywords, the pattern, the causes, and then any other fields by name. */

@@ -335,9 +335,6 @@ void rule_classify(Message *message)
 
 void rule_apply_facts(Message *message)
 {
-    /* The facts say what to write in C++, which is no help in a binding's language. */
-    if (regex_finds("\\bC\\.\\w+\\z", message->text))
-        return;
     const Dropped *dropped = dropped_in_words(message);
     g_autofree char *header = dropped ? NULL : header_wanted(message);
     if (!dropped && !header)

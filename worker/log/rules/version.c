@@ -156,7 +156,7 @@ const Rule version_rules[] = {
          NULL, COMPILE_ERROR),
     RULE(
         "kind of name for", "could not determine kind of name for C\\.(?<symbol>\\w+)", "api-removed toolkit-mismatch",
-        COMPILE_ERROR,
+        COMPILE_ERROR, .in_binding = TRUE,
         .gloss =
             "the Go binding uses {symbol}, which this toolkit's headers do not have\n"
             "Update the binding to a release for your CUDA, or take that name out of it; or build with the toolkit that it names."),
