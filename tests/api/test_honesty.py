@@ -12,6 +12,14 @@ MAIN = "int answer();\nint main() { return answer(); }\n"
 MAKEFILE = "app: %s\n\t$(CXX) $^ -o $@\n"
 
 
+def changed(patch):
+    return [line for line in patch.split("\n")[2:] if line.startswith(("+", "-"))]
+
+
+def added(patch):
+    return [line for line in changed(patch) if line.startswith("+")]
+
+
 class Base(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -193,7 +201,7 @@ class Ports(Base):
 
     def test_a_compiler_of_a_version_that_is_gone_becomes_the_default_one(self):
         patch = self.patch({"a.cu": KERNEL % "", "Makefile": "HOST = /usr/bin/g++-4.8\napp:\n\tnvcc -ccbin $(HOST) -arch=sm_90 a.cu -o $@\n"})
-        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+HOST = /usr/bin/g++"])
+        self.assertEqual(added(patch), ["+HOST = /usr/bin/g++"])
 
     def test_ptx_is_added_by_the_projects_own_variable(self):
         patch = self.patch({"a.cu": KERNEL % "", "Makefile": 'CAP = 30\napp:\n\tnvcc -gencode=arch=compute_$(CAP),code=\\"sm_$(CAP)\\" a.cu -o $@\n'})
@@ -203,17 +211,17 @@ class Ports(Base):
     def test_an_architecture_variable_that_nothing_sets_gets_a_default(self):
         for flag, default in [("-gencode arch=compute_$(SM),code=sm_$(SM)", "SM ?= 90"), ("-arch=$(GPU)", "GPU ?= sm_90")]:
             patch = self.patch({"a.cu": KERNEL % "", "Makefile": f"# The app.\napp:\n\tnvcc {flag} a.cu -o $@\n"}, arch="sm_90")
-            self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith(("+", "-"))], ["+" + default])
+            self.assertEqual(changed(patch), ["+" + default])
         lists = ('cmake_minimum_required(VERSION 3.18)\nproject(app CXX)\nfind_package(CUDA)\n'
                  'set(CUDA_NVCC_FLAGS "-O2 -gencode arch=compute_${SM},code=sm_${SM}")\ncuda_add_executable(app a.cu)\n')
         patch = self.patch({"a.cu": KERNEL % "", "CMakeLists.txt": lists}, "cmake -B out && make -C out", arch="sm_90")
-        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith(("+", "-"))], ["+if(NOT SM)", "+    set(SM 90)", "+endif()"])
+        self.assertEqual(changed(patch), ["+if(NOT SM)", "+    set(SM 90)", "+endif()"])
 
     def test_a_variable_that_names_one_cubin_gets_the_gpus(self):
         makefile = ("ARCH ?= sm_52\nCOMMA = ,\nF = $(foreach a,$(subst $(COMMA), ,$(ARCH)),-gencode arch=$(patsubst sm_%,compute_%,$(a)),code=$(a))\n"
                     "app:\n\tnvcc $(F) a.cu -o $@\n")
         patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90")
-        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+ARCH ?= sm_90"])
+        self.assertEqual(added(patch), ["+ARCH ?= sm_90"])
 
     def test_a_toolkit_variable_that_nothing_sets_gets_a_default(self):
         files = {"a.c": "#include <cuda_runtime.h>\nint main() { return cudaFree(0); }\n",
@@ -239,12 +247,12 @@ class Ports(Base):
 
     def test_a_standard_changes_in_the_variable_that_holds_it(self):
         patch = self.patch({"a.cu": "#include <cuda/std/utility>\n" + KERNEL % "", "Makefile": "STD = c++11\napp:\n\tnvcc -arch=sm_90 -std=$(STD) a.cu -o $@\n"})
-        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+STD = c++17"])
+        self.assertEqual(added(patch), ["+STD = c++17"])
 
     def test_relocatable_code_goes_straight_to_the_gpus_architecture(self):
         makefile = "PTX = compute_35\nSMS = sm_37,sm_50\napp:\n\tnvcc -rdc=true --gpu-code=$(SMS),$(PTX) --gpu-architecture=$(PTX) a.cu -o $@\n"
         patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile}, arch="sm_90")
-        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+PTX = compute_90", "+SMS = sm_90"])
+        self.assertEqual(added(patch), ["+PTX = compute_90", "+SMS = sm_90"])
         self.assertEqual(len(self.project_build["verdict"]["trials"]), 1)
 
     @unittest.skipUnless(os.path.exists("/usr/local/cuda/include/cudnn.h"), "needs cuDNN")
@@ -335,7 +343,7 @@ class Ports(Base):
     def test_a_folder_that_git_did_not_keep_is_made(self):
         makefile = "app: obj/a.o\n\tnvcc -arch=sm_90 $^ -o bin/app\nobj/%.o: %.cu\n\t@nvcc -arch=sm_90 -c $< -o $@\n"
         patch = self.patch({"a.cu": KERNEL % "", "Makefile": makefile})
-        self.assertEqual([line for line in patch.split("\n")[2:] if line.startswith("+")], ["+\t@mkdir -p bin", "+\t@mkdir -p $(@D)"])
+        self.assertEqual(added(patch), ["+\t@mkdir -p bin", "+\t@mkdir -p $(@D)"])
 
     def test_an_old_copy_of_cub_gives_way_to_the_toolkits(self):
         files = {"ext/cub/cub.cuh": "// Copyright NVIDIA\ntemplate <class T> struct Ref { static texture<T> ref; };\n",
