@@ -58,6 +58,7 @@ def addresses(server: harness.Server) -> dict[str, str]:
         "a part of a symbol": {"q": symbol(7)[14:22]},
         "a pasted line": {"q": "12:00:01 " + message(7, "/another/machine")},
         "no match": {"q": "zebra"},
+        "project and cause": {"project": "project-3", "cause": CAUSES[0]},
         "proof and date": {"proof": "linked", "since": day, "until": day},
     }
     return {
@@ -69,7 +70,7 @@ def addresses(server: harness.Server) -> dict[str, str]:
         "page of the commonest failure": f"/failures/{build['failure']['id']}",
         "page of its builds": f"/failures/{build['failure']['id']}/builds",
         **{f"search by {name}": f"/failures?{urllib.parse.urlencode(query)}" for name, query in searches.items()},
-        # The small store has only a few of these, and a full page of them would be timed against a short one.
+        # The small store has too few of these to fill a page; this row times as many results from both.
         "five by project and cause": f"/api/v1/failures?project=project-3&cause={CAUSES[0]}&limit=5",
     }
 
