@@ -163,6 +163,10 @@ static void replace_use(Editor *editor, const SourceFile *file, guint at, const 
         if (token_argument_count(file, at) == dropped->count)
             editor_insert_before(editor, file, token_argument(file, at, dropped->argument), text);
         break;
+    case SUCCESSOR_MACRO:
+        text = g_strdup_printf("\n#ifndef %s\n#define %s%s\n#endif", dropped->name, dropped->name, dropped->successor);
+        editor_add_to_top(editor, file, text);
+        break;
     case SUCCESSOR_BUILT_IN:
         text = g_strconcat("#if ", dropped->successor, NULL);
         editor_surround(editor, declaration_around(file, at), text, "#endif");

@@ -110,7 +110,7 @@ static gboolean fits(const Dropped *dropped, const Message *message, gboolean on
     if (dropped->succession == SUCCESSOR_WARP_SYNC && strstr(message->text, "without '.sync'"))
         return !strstr(dropped->name, "shfl") == !strstr(message->text, "'shfl'");
     if (dropped->said)
-        return regex_finds(dropped->said, message->text) && (on_its_line || dropped->succession != SUCCESSOR_ARGUMENT);
+        return regex_finds(dropped->said, message->text) && (on_its_line || !dropped_changes_arguments(dropped));
     return on_its_line && text_has_word(message->text, dropped->name);
 }
 

@@ -1,4 +1,4 @@
-/* From a comparison of the headers of CUDA 12.0 and 13.0, and from the release notes of the others. */
+/* From a comparison of the headers of CUDA 12.0 to 13.2, and from the release notes of earlier toolkits. */
 #include "worker/model/facts/dropped.h"
 
 #include <string.h>
@@ -10,6 +10,11 @@
 #define RENAMED(old, since, new)                                                                                       \
     {                                                                                                                  \
         old, since, SUCCESSOR_NAME, .successor = (new)                                                                 \
+    }
+#define UNSUFFIXED(name, suffix) RENAMED(name suffix, "CUDA 13", name)
+#define MACRO_OF_CUB(old, definition)                                                                                  \
+    {                                                                                                                  \
+        old, "CUDA 13", SUCCESSOR_MACRO, .successor = (definition)                                                     \
     }
 #define OF_CUB(old, new, in)                                                                                           \
     {                                                                                                                  \
@@ -28,6 +33,14 @@
         function, "CUDA 13", SUCCESSOR_ARGUMENT, "NULL", .said = "cudaGraphEdgeData|CUgraphEdgeData|too few arg",      \
                                                          .argument = (at), .count = (of)                               \
     }
+#define CHANGED(function, message, sentence)                                                                           \
+    {                                                                                                                  \
+        function, "CUDA 13", SUCCESSOR_CALL, .said = (message), .words = (sentence)                                    \
+    }
+#define WITHOUT_FAILED_INDEX(function)                                                                                 \
+    CHANGED(function, "too many arg|no instance of overloaded|no matching function|size_t ?\\*",                       \
+            "Leave out the argument `failIdx`: the call no longer tells which copy failed.")
+#define NO_EDGE_DATA "Pass `NULL` for the edge data that now follows the dependencies."
 #define MOVED(old, since, new)                                                                                         \
     {                                                                                                                  \
         old, since, SUCCESSOR_HEADER, .successor = (new)                                                               \
@@ -48,7 +61,20 @@ const Dropped dropped_table[] = {
     RENAMED("cudaThreadGetLimit", "CUDA 13", "cudaDeviceGetLimit"),
     RENAMED("cudaThreadSetCacheConfig", "CUDA 13", "cudaDeviceSetCacheConfig"),
     RENAMED("cudaThreadGetCacheConfig", "CUDA 13", "cudaDeviceGetCacheConfig"),
-    RENAMED("cudaGetDeviceProperties_v2", "CUDA 13", "cudaGetDeviceProperties"),
+    UNSUFFIXED("cudaGetDeviceProperties", "_v2"),
+    UNSUFFIXED("cudaEventElapsedTime", "_v2"),
+    UNSUFFIXED("cudaMemAdvise", "_v2"),
+    UNSUFFIXED("cudaMemPrefetchAsync", "_v2"),
+    UNSUFFIXED("cudaGraphAddDependencies", "_v2"),
+    UNSUFFIXED("cudaGraphRemoveDependencies", "_v2"),
+    UNSUFFIXED("cudaGraphGetEdges", "_v2"),
+    UNSUFFIXED("cudaGraphAddNode", "_v2"),
+    UNSUFFIXED("cudaGraphNodeGetDependencies", "_v2"),
+    UNSUFFIXED("cudaGraphNodeGetDependentNodes", "_v2"),
+    UNSUFFIXED("cudaStreamGetCaptureInfo", "_v3"),
+    UNSUFFIXED("cudaStreamUpdateCaptureDependencies", "_v2"),
+    UNSUFFIXED("cudaSignalExternalSemaphoresAsync", "_v2"),
+    UNSUFFIXED("cudaWaitExternalSemaphoresAsync", "_v2"),
     RENAMED("cudaDevAttrMaxTimelineSemaphoreInteropSupported", "CUDA 13",
             "cudaDevAttrTimelineSemaphoreInteropSupported"),
     RENAMED("CU_TARGET_COMPUTE_10", "CUDA 9", "(CUjit_target)10"),
@@ -57,6 +83,9 @@ const Dropped dropped_table[] = {
     RENAMED("CU_TARGET_COMPUTE_13", "CUDA 9", "(CUjit_target)13"),
     RENAMED("CU_TARGET_COMPUTE_20", "CUDA 12", "(CUjit_target)20"),
     RENAMED("CU_TARGET_COMPUTE_21", "CUDA 12", "(CUjit_target)21"),
+    GONE("CU_TARGET_COMPUTE_101[AF]?", "CUDA 13", "Write `110` for `101`: that GPU's architecture was renumbered."),
+    RENAMED("CUdevSmResourceSplit_flags", "CUDA 13.1", "CUdevSmResourceSplitByCount_flags"),
+    GONE("CU_DEV_RESOURCE_TYPE_MAX", "CUDA 13.1", "Name the types of resource that the code handles."),
     FIELD_OF_DEVICE("clockRate", "cudaDevAttrClockRate"),
     FIELD_OF_DEVICE("memoryClockRate", "cudaDevAttrMemoryClockRate"),
     FIELD_OF_DEVICE("computeMode", "cudaDevAttrComputeMode"),
@@ -85,10 +114,24 @@ const Dropped dropped_table[] = {
     EDGE_DATA("cuGraphAddNode", 3, 5),
     EDGE_DATA("cuGraphNodeGetDependencies", 2, 3),
     EDGE_DATA("cuGraphNodeGetDependentNodes", 2, 3),
-    GONE("cudaStream(?:GetCaptureInfo_v[23]|UpdateCaptureDependencies)", "CUDA 13",
-         "Call it without a `_v` suffix, and pass `NULL` for the edge data that now follows the dependencies."),
-    GONE("cudaLaunchCooperativeKernelMultiDevice|cudaLaunchParams|cooperativeMultiDeviceLaunch|this_multi_grid|multi_"
-         "grid_group",
+    EDGE_DATA("cuStreamGetCaptureInfo", 5, 6),
+    EDGE_DATA("cuStreamUpdateCaptureDependencies", 2, 4),
+    /* These have default arguments, so their number does not tell an old call from a new one. */
+    CHANGED("cudaStreamGetCaptureInfo", "cudaGraphEdgeData", NO_EDGE_DATA),
+    CHANGED("cudaStreamUpdateCaptureDependencies", "cudaGraphEdgeData|too few arg", NO_EDGE_DATA),
+    CHANGED("cuMemAdvise", "CUmemLocation", "Pass a `CUmemLocation` in place of the device."),
+    CHANGED("cuMemPrefetchAsync", "CUmemLocation", "Pass a `CUmemLocation` and the flags `0` in place of the device."),
+    WITHOUT_FAILED_INDEX("cudaMemcpyBatchAsync"),
+    WITHOUT_FAILED_INDEX("cudaMemcpy3DBatchAsync"),
+    WITHOUT_FAILED_INDEX("cuMemcpyBatchAsync"),
+    WITHOUT_FAILED_INDEX("cuMemcpy3DBatchAsync"),
+    GONE("cu(?:da)?StreamGetCaptureInfo_v2", "CUDA 13", "Call it without `_v2`. " NO_EDGE_DATA),
+    GONE("cuCtxCreate_v[23]", "CUDA 13",
+         "Call `cuCtxCreate`, whose second argument is a `CUctxCreateParams *` or `NULL`."),
+    GONE("cudaExternalSemaphore(?:Signal|Wait)Params_v1", "CUDA 13",
+         "Use the structure without `_v1`, and zero it first."),
+    GONE("cudaLaunchCooperativeKernelMultiDevice|cudaLaunchParams|cooperativeMultiDeviceLaunch|this_multi_grid|"
+         "multi_grid_group|cudaDevAttrCooperativeMultiDeviceLaunch|cudaCooperativeLaunchMultiDevice\\w+",
          "CUDA 13", "Launch on each device with `cudaLaunchCooperativeKernel`, and join them with events."),
     GONE("cudaSetDoubleFor(?:Device|Host)", "CUDA 13", "Delete the call: every GPU that is left has doubles."),
     GONE("cudaConfigureCall|cudaSetupArgument|cudaLaunch", "CUDA 10.1", "Launch with `cudaLaunchKernel`."),
@@ -141,6 +184,14 @@ const Dropped dropped_table[] = {
     MOVED("cub/iterator/constant_input_iterator.cuh", "CUDA 13", "thrust/iterator/constant_iterator.h"),
     MOVED("cub/iterator/transform_input_iterator.cuh", "CUDA 13", "thrust/iterator/transform_iterator.h"),
     MOVED("cub/iterator/discard_output_iterator.cuh", "CUDA 13", "thrust/iterator/discard_iterator.h"),
+    MOVED("thrust/type_traits/remove_cvref.h", "CUDA 13", "cuda/std/type_traits"),
+    MOVED("thrust/type_traits/void_t.h", "CUDA 13", "cuda/std/type_traits"),
+    MOVED("cub/util_deprecated.cuh", "CUDA 12.9", "cub/config.cuh"),
+    MOVED("cub/util_compiler.cuh", "CUDA 13", "cub/config.cuh"),
+    GONE("cub/iterator/tex_ref_input_iterator\\.cuh", "CUDA 12.8", "Use `cub::TexObjInputIterator`."),
+    GONE("cub/device/device_spmv\\.cuh", "CUDA 13", "Use `cusparseSpMV`."),
+    GONE("cub/grid/grid_barrier\\.cuh", "CUDA 13", "Use `cooperative_groups::this_grid().sync()`."),
+    GONE("cub/host/mutex\\.cuh", "CUDA 13", "Use `std::mutex`."),
     GONE("thrust/(?:async/\\w+|event|future)\\.h", "CUDA 13",
          "Call the plain algorithm with `thrust::cuda::par_nosync.on(stream)`."),
 
@@ -155,6 +206,13 @@ const Dropped dropped_table[] = {
     { "nullopt", "CUDA 13", SUCCESSOR_NAME, "::cuda::std::nullopt", "thrust", .header = "cuda/std/optional" },
     { "numeric_limits", "CUDA 13", SUCCESSOR_NAME, "::cuda::std::numeric_limits", "thrust",
       .header = "cuda/std/limits" },
+    { "make_optional", "CUDA 13", SUCCESSOR_NAME, "::cuda::std::make_optional", "thrust",
+      .header = "cuda/std/optional" },
+    { "nullopt_t", "CUDA 13", SUCCESSOR_NAME, "::cuda::std::nullopt_t", "thrust", .header = "cuda/std/optional" },
+    { "(?:conjunction|disjunction|negation)(?:_v|_value)?|remove_cvref(?:_t)?|void_t", "CUDA 12.9", SUCCESSOR_NONE,
+      "Use the trait of `<cuda/std/type_traits>`, in the namespace `cuda::std`.", .scope = "thrust" },
+    { "(?:unary|binary)_(?:negate|traits)", "CUDA 13", SUCCESSOR_NONE,
+      "Negate with `thrust::not_fn`, and ask for a result's type with `decltype`.", .scope = "thrust" },
     { "null_type", "CUDA 13", SUCCESSOR_NONE, "Leave it out: a tuple is variadic now.", .scope = "thrust" },
     { "pinned_allocator", "CUDA 12", SUCCESSOR_NONE, "Use `thrust::cuda::universal_host_pinned_allocator`.",
       .scope = "thrust" },
@@ -174,8 +232,19 @@ const Dropped dropped_table[] = {
     OF_CUB("LaneMaskGt", "::cuda::ptx::get_sreg_lanemask_gt", "cuda/ptx"),
     OF_CUB("LaneMaskGe", "::cuda::ptx::get_sreg_lanemask_ge", "cuda/ptx"),
     OF_CUB("CTA_SYNC", "__syncthreads", NULL),
+    OF_CUB("CTA_SYNC_AND", "__syncthreads_and", NULL),
+    OF_CUB("CTA_SYNC_OR", "__syncthreads_or", NULL),
+    OF_CUB("ThreadTrap", "__trap", NULL),
+    OF_CUB("DivideAndRoundUp", "::cuda::ceil_div", "cuda/cmath"),
     OF_CUB("WARP_SYNC", "__syncwarp", NULL),
     OF_CUB("Swap", "::cuda::std::swap", "cuda/std/utility"),
+    MACRO_OF_CUB("CUB_MAX", "(a, b) ((a) < (b) ? (b) : (a))"),
+    MACRO_OF_CUB("CUB_MIN", "(a, b) ((a) > (b) ? (b) : (a))"),
+    MACRO_OF_CUB("CUB_QUOTIENT_FLOOR", "(n, step) ((n) / (step))"),
+    MACRO_OF_CUB("CUB_QUOTIENT_CEILING", "(n, step) (((n) + (step) - 1) / (step))"),
+    MACRO_OF_CUB("CUB_ROUND_DOWN_NEAREST", "(n, step) ((n) / (step) * (step))"),
+    MACRO_OF_CUB("CUB_ROUND_UP_NEAREST", "(n, step) (((n) + (step) - 1) / (step) * (step))"),
+    GONE("CUB_ALIGN|CUB_STATIC_ASSERT", "CUDA 12.8", "Use C++'s own `alignas` or `static_assert`."),
     { "TransformInputIterator", "CUDA 13", SUCCESSOR_REWRITE, "thrust::transform_iterator<$2, $3, $1, $1>", "cub",
       "thrust/iterator/transform_iterator.h", "\\w+\\s*<\\s*((?:[^<>,;]|<(?1)>)+),\\s*((?1)),\\s*((?1))>",
       .words = "Use `thrust::transform_iterator`, whose arguments are the function and then the iterator." },
@@ -183,6 +252,21 @@ const Dropped dropped_table[] = {
       .scope = "cub" },
     { "Int2Type", "CUDA 13", SUCCESSOR_NONE, "Use `cuda::std::integral_constant<int, N>`.", .scope = "cub" },
     { "DiscardOutputIterator", "CUDA 13", SUCCESSOR_NONE, "Use `thrust::discard_iterator`.", .scope = "cub" },
+    { "If|Equals|EnableIf|IsPointer|IsVolatile|RemoveQualifiers", "CUDA 12.8", SUCCESSOR_NONE,
+      "Use the trait of `<cuda/std/type_traits>`: `conditional`, `is_same`, `enable_if`, `is_pointer`, `is_volatile` "
+      "or `remove_cv`.",
+      .scope = "cub" },
+    { "WARP_(?:ANY|ALL|BALLOT)|SHFL_IDX_SYNC", "CUDA 13", SUCCESSOR_NONE,
+      "Call `__any_sync`, `__all_sync`, `__ballot_sync` or `__shfl_sync`, and move the mask from the last argument to "
+      "the first.",
+      .scope = "cub" },
+    { "TexRefInputIterator", "CUDA 12.8", SUCCESSOR_NONE, "Use `cub::TexObjInputIterator`.", .scope = "cub" },
+    { "Mutex", "CUDA 13", SUCCESSOR_NONE, "Use `std::mutex`.", .scope = "cub" },
+    { "AliasTemporaries|ArrayWrapper|BAR|(?:Make)?BinaryFlip|EmptyKernel|IterateThread(?:Load|Store)|KernelConfig|"
+      "(?:Mem|Reg)BoundScaling|(?:Make)?PolicyWrapper|ValueCache",
+      "CUDA 13", SUCCESSOR_NONE,
+      "It was one of CUB's own helpers and has no public successor: keep a version of it in the project.",
+      .scope = "cub" },
     { "GridBarrier\\w*", "CUDA 13", SUCCESSOR_NONE, "Use `cooperative_groups::this_grid().sync()`.", .scope = "cub" },
     { "DeviceSpmv", "CUDA 13", SUCCESSOR_NONE, "Use `cusparseSpMV`.", .scope = "cub" },
     { "BF[EI]|PRMT|IADD3|SH[LR]_ADD|F(?:MUL|FMA)_RZ", "CUDA 13", SUCCESSOR_NONE,
@@ -279,12 +363,17 @@ const Dropped dropped_table[] = {
     { 0 },
 };
 
+gboolean dropped_changes_arguments(const Dropped *dropped)
+{
+    return dropped->succession == SUCCESSOR_ARGUMENT || dropped->succession == SUCCESSOR_CALL;
+}
+
 static gboolean is_about(const Dropped *dropped, const Message *message, const char *name)
 {
     /* These words are anybody's, and some messages fit several functions: the sources must tell. */
     if (dropped->succession == SUCCESSOR_WARP_SYNC && dropped->name[0] != '_')
         return FALSE;
-    if (dropped->succession == SUCCESSOR_LOCATION || dropped->succession == SUCCESSOR_ARGUMENT)
+    if (dropped->succession == SUCCESSOR_LOCATION || dropped_changes_arguments(dropped))
         return strstr(message->text, dropped->name) && regex_finds(dropped->said, message->text);
     if (dropped->said)
         return regex_finds(dropped->said, message->text);
@@ -342,6 +431,8 @@ char *dropped_advice(const Dropped *dropped)
         return g_strdup_printf("Pass `%s` for its new argument number %u.", successor, dropped->argument + 1);
     case SUCCESSOR_BUILT_IN:
         return g_strdup_printf("Keep the project's own version under `#if %s`.", successor);
+    case SUCCESSOR_MACRO:
+        return g_strdup_printf("Define it in the project: `#define %s%s`.", dropped->name, successor);
     case SUCCESSOR_HEADER:
         return g_strdup_printf("Include `<%s>` instead.", successor);
     case SUCCESSOR_OBJECT:

@@ -16,6 +16,8 @@ typedef enum {
     SUCCESSOR_ATTRIBUTE, /* a field of cudaDeviceProp became an attribute to ask for */
     SUCCESSOR_LOCATION,  /* the argument number `argument` was a device, and is a cudaMemLocation */
     SUCCESSOR_ARGUMENT,  /* `successor` is a new argument, before the number `argument` of `count` */
+    SUCCESSOR_CALL,      /* its arguments changed, and a person has to rewrite them: `words` says how */
+    SUCCESSOR_MACRO,     /* the project defines it: `successor` is its parameters and its text */
     SUCCESSOR_HEADER,
     SUCCESSOR_BUILT_IN, /* the toolkit defines it itself for the architectures that `successor` excludes */
     SUCCESSOR_OBJECT,   /* a texture or surface reference */
@@ -41,6 +43,8 @@ extern const Dropped dropped_table[];
 
 /* The row that a message is about by its own words, or NULL. */
 const Dropped *dropped_in_words(const Message *message);
+/* TRUE for a function whose old call gets words that any wrong call could get. */
+gboolean dropped_changes_arguments(const Dropped *dropped);
 Cause dropped_cause(const Dropped *dropped);
 /* The version of CUDA that dropped it; 0 for a framework's. */
 int dropped_cuda(const Dropped *dropped);

@@ -121,6 +121,20 @@ static gboolean is_guard(const SourceFile *file, guint index)
            directive_is(file->directives->pdata[0], "ifndef") && directive_is(file->directives->pdata[1], "define");
 }
 
+/* The #include that was added last goes above any definition that was added at the same place. */
+static void hoist_include(GPtrArray *changes)
+{
+    const Change *include = changes->pdata[changes->len - 1];
+    for (guint i = 0; g_str_has_prefix(include->replacement, "#include") && i + 1 < changes->len; i++) {
+        const Change *other = changes->pdata[i];
+        if (other->kind == CHANGE_EDIT_FILE && g_str_equal(other->path, include->path) &&
+            other->offset == include->offset && !g_str_has_prefix(other->replacement, "#include")) {
+            g_ptr_array_insert(changes, (int)i, g_ptr_array_steal_index(changes, changes->len - 1));
+            return;
+        }
+    }
+}
+
 void editor_add_to_top(Editor *editor, const SourceFile *file, const char *lines)
 {
     guint code = token_at(file, 0)->offset;
@@ -138,7 +152,10 @@ void editor_add_to_top(Editor *editor, const SourceFile *file, const char *lines
     /* A blank line sets them apart from the includes, or where there are none, from the code. */
     gboolean opens_file = place == source_file_line_start(file, 0) && *lines == '\n';
     g_autofree char *text = opens_file ? g_strconcat(lines + 1, "\n", NULL) : g_strdup(lines);
+    guint before = editor->remedy->changes->len;
     insert_lines(editor, file, place, text);
+    if (editor->remedy->changes->len > before)
+        hoist_include(editor->remedy->changes);
 }
 
 void editor_include(Editor *editor, const SourceFile *file, const SourceFile *header)
