@@ -167,11 +167,13 @@ static char *refused_folder(const LocalRunner *local, const RunResult *result)
     g_autofree char *output = result->status != 0 ? excerpt_end(result->output_path, READ_OUTPUT) : NULL;
     g_autofree char *path =
         output ? regex_capture(
-                     "(?|[\\s'\"‘](/"
+                     "(?|[\\s'\"‘]((?:\\.\\.)?/"
                      "[^\\s'\"’:]+)['\"’]?:?\\s+(?:\\S+\\s+){0,2}?(?:Read-only\\s+file\\s+system|Permission\\s+denied)|"
-                     "(?:Read-only file system|Permission denied): '(/[^']+)')",
+                     "(?:Read-only file system|Permission denied): '((?:\\.\\.)?/[^']+)')",
                      output)
                : NULL;
+    g_autofree char *here = g_build_filename(local->place->root, local->place->directory, NULL);
+    text_take(&path, path ? g_canonicalize_filename(path, here) : NULL);
     while (path && !g_file_test(path, G_FILE_TEST_IS_DIR))
         text_take(&path, g_path_get_dirname(path));
     return path && access(path, W_OK) == 0 && !path_lies_in(path, local->place->scratch) &&

@@ -106,6 +106,14 @@ class OnCopies(OnAnOverlay):
 
 
 class Contract(Base):
+    @projects.needs_nvcc
+    def test_a_program_that_is_linked_above_the_project_is_mended(self):
+        project = self.project({"main.cu": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaThreadSynchronize(); }\n",
+                                "Makefile": "../app: main.o\n\tnvcc -arch=sm_90 $< -o $@\nmain.o: main.cu\n\tnvcc -arch=sm_90 -c $<\n"})
+        build = self.fix(project, "--arch sm_90 make", 1)
+        self.assertEqual((causes(build), build["proof"]), (["api-removed"], "linked"))
+        self.assertFalse((project.path.parent / "app").exists())
+
     def test_exit_statuses(self):
         self.assertEqual(causes(self.fix(self.project(), "cc main.c answer.c", 0)), ["no-failure"])
         self.assertEqual(self.output, "")

@@ -36,9 +36,27 @@ static gboolean any_link(const Evidence *evidence)
     return FALSE;
 }
 
+/* Where the build keeps its outputs outside the project, only its commands show what they hold. */
+static gboolean asks_for_arch(const Command *command, int arch)
+{
+    for (guint i = 0; i < command->archs->len; i++)
+        if (arch_runs_on(&g_array_index(command->archs, Arch, i), arch))
+            return TRUE;
+    return command->archs->len == 0;
+}
+
+/* Its result cannot be read, but keeps what its objects hold. */
+static gboolean passes_code_outside(const Command *link, int arch)
+{
+    const char *output = command_output(link);
+    return output && (g_path_is_absolute(output) || g_str_has_prefix(output, "../")) && asks_for_arch(link, arch);
+}
+
 static gboolean holds_code_for_arch(const Evidence *evidence)
 {
-    gboolean links = any_link(evidence);
+    gboolean links = FALSE;
+    EACH (const Command, command, evidence->commands)
+        links |= command->links && !passes_code_outside(command, evidence->arch);
     EACH (const Input, input, evidence->inputs) {
         gboolean is_part = input->kind == INPUT_OBJECT || input->kind == INPUT_ARCHIVE;
         if ((!links || !is_part) && object_runs_on(input, evidence->arch))
@@ -63,15 +81,6 @@ static gboolean does_the_work(const Attempt *failing, const Attempt *attempt)
         if (folder_has(failing->draft->upload, source) && !evidence_compile_of(attempt->evidence, source))
             return FALSE;
     return !failed || !failed->links || any_link(attempt->evidence);
-}
-
-/* Where the build keeps its outputs outside the project, only its commands show what they hold. */
-static gboolean asks_for_arch(const Command *command, int arch)
-{
-    for (guint i = 0; i < command->archs->len; i++)
-        if (arch_runs_on(&g_array_index(command->archs, Arch, i), arch))
-            return TRUE;
-    return command->archs->len == 0;
 }
 
 gboolean proof_links(const Attempt *failing, const Attempt *attempt)
