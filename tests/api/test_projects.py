@@ -53,6 +53,13 @@ class Patches(unittest.TestCase):
         files = {"main.f90": "call send(1)\ncall send(1.0)\nend\n", "Makefile": "FFLAGS = -O2\nmain.o: main.f90\n\tgfortran $(FFLAGS) -c $<\n"}
         self.mend(files, "make", ["not-gpu-related"], ["FFLAGS = -O2 -fallow-argument-mismatch"])
 
+    @unittest.skipUnless(shutil.which("gfortran"), "gfortran is not installed")
+    def test_a_flag_for_fortran_stays_out_of_a_variable_that_c_shares(self):
+        files = {"main.f90": "call send(1)\ncall send(1.0)\nend\n", "send.c": "void send_(void *data) { (void)data; }\n",
+                 "Makefile": "FLAGS = -O2\nall: send.o main.o\nsend.o: send.c\n\tgcc $(FLAGS) -c $<\n"
+                             "main.o: main.f90\n\tgfortran $(FLAGS) -c $<\n"}
+        self.mend(files, "make", ["not-gpu-related"], ["\tgfortran $(FLAGS) -fallow-argument-mismatch -c $<"])
+
     @needs_cmake
     @projects.needs_nvcc
     @projects.slow

@@ -54,11 +54,20 @@ static Span end_of_first_line(const Site *site, guint index, const Reference *va
     return end;
 }
 
+/* gcc and gfortran are one tool, but each has flags that the other refuses. */
+static gboolean take_the_same_flags(const Command *one, const Command *other)
+{
+    return one->tool == other->tool && (!one->compiles || !other->compiles ||
+                                        (path_language(one->sources->pdata[0]) == LANGUAGE_FORTRAN) ==
+                                            (path_language(other->sources->pdata[0]) == LANGUAGE_FORTRAN));
+}
+
 static gboolean reaches_other_tools(const Site *site, const Reference *variable, Span end)
 {
     const GPtrArray *all = outline_all(site->writer->outline);
     EACH (const Invocation, other, all)
-        EACH (const Traced, word, other->command && other->command->tool != site->command->tool ? other->words : NULL)
+        EACH (const Traced, word,
+              other->command && !take_the_same_flags(other->command, site->command) ? other->words : NULL)
             for (const Reference *via = word->origins[0].via; via; via = via->inner)
                 if (g_strcmp0(via->name, variable->name) == 0 && place_feeds(span_lines(end), word))
                     return TRUE;
