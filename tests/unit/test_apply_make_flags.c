@@ -204,6 +204,44 @@ static const Scenario scenarios[] = {
       .commands = "*a.o: nvcc -O3 -maxrregcount=32 -dc a.cu",
       .kind = CHANGE_REMOVE_FLAG,
       .value = "-maxrregcount=32" },
+    { .name = "a variable that would be left empty goes, with its uses",
+      .files = "== Makefile\n"
+               "[-LTO = -dlto\n"
+               "-]F = -O3[- $(LTO)-]\n"
+               "a.o:\n"
+               "\tnvcc $(F) -c a.cu\n",
+      .commands = "*a.o: nvcc -O3 -dlto -c a.cu",
+      .kind = CHANGE_REMOVE_FLAG,
+      .value = "-dlto" },
+    { .name = "an emptied variable that people set themselves is still used",
+      .files = "== Makefile\n"
+               "[-NVCCFLAGS = -dlto\n"
+               "-]a.o:\n"
+               "\tnvcc $(NVCCFLAGS) -c a.cu\n",
+      .commands = "*a.o: nvcc -dlto -c a.cu",
+      .kind = CHANGE_REMOVE_FLAG,
+      .value = "-dlto" },
+    { .name = "an emptied variable that is added to stays",
+      .files = "== Makefile\n"
+               "F =[- -dlto-]\n"
+               "F += -O3\n"
+               "a.o:\n"
+               "\tnvcc $(F) -c a.cu\n",
+      .commands = "*a.o: nvcc -dlto -O3 -c a.cu",
+      .kind = CHANGE_REMOVE_FLAG,
+      .value = "-dlto" },
+    { .name = "a comment on the dropped architecture goes with it",
+      .files = "== Makefile\n"
+               "F = -arch=sm_[-50 # CC 5.x runs this-][+90+]\n"
+               "G = -arch=sm_[-35-][+90+] # see the table of CUDA 9\n"
+               "a.o:\n"
+               "\tnvcc $(F) -c a.cu\n"
+               "b.o:\n"
+               "\tnvcc $(G) -c b.cu\n",
+      .commands = "*a.o: nvcc -arch=sm_50 -c a.cu\n*b.o: nvcc -arch=sm_35 -c b.cu",
+      .kind = CHANGE_DROP_ARCH,
+      .value = "sm_72",
+      .replacement = "sm_90" },
     { .name = "a variable that a target hands down",
       .files = "== Makefile\n"
                "all: a.o\n"

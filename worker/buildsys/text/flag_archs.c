@@ -123,9 +123,24 @@ static char *respelled(Span around, const Mention *mention, int number)
                            dotted ? "." : "", number % 10, (int)(around.end - digits.end), bytes + digits.end);
 }
 
+/* A comment at the line's end that is about this architecture alone would be untrue of another. */
+static void drop_comment(Edits *edits, const Mention *mention)
+{
+    Span digits = digits_of(mention);
+    g_autofree char *pattern = g_strdup_printf(
+        "\\G[^#\\n]*?\\K[ "
+        "\\t]+#[^\\d\\n]*(?:%d\\.?[%dx]|(?i:fermi|kepler|maxwell|pascal|volta))[^\\d\\r\\n]*(?=\\R|\\z)",
+        mention->number / 10, mention->number % 10);
+    g_autoptr(Regex) comment = regex_new(pattern, NULL);
+    if (digits.script->path && regex_match_from(comment, digits.script->bytes, digits.script->size, digits.end))
+        edits_replace(edits, (Span){ digits.script, regex_start(comment), regex_end(comment) }, "");
+}
+
 static gboolean renumber(Edits *edits, const Mention *mention, int number)
 {
     g_autofree char *text = respelled(digits_of(mention), mention, number);
+    if (text && number != mention->number)
+        drop_comment(edits, mention);
     return text && edits_replace(edits, digits_of(mention), text);
 }
 

@@ -30,6 +30,15 @@ Span settle_whole_lines(Span span)
     return with_blank_line(span);
 }
 
+/* What is left of its lines without the span. */
+static char *rest_of_lines(Span span)
+{
+    Span line = span_lines(span);
+    const char *bytes = span.script->bytes;
+    return g_strdup_printf("%.*s%.*s", (int)(span.start - line.start), bytes + line.start,
+                           (int)(MAX(line.end, span.end) - span.end), bytes + span.end);
+}
+
 /* TRUE if without the span its statement would add nothing: "FLAGS +=", or list(APPEND FLAGS). */
 static gboolean leaves_nothing(Span span)
 {
@@ -41,10 +50,8 @@ static gboolean leaves_nothing(Span span)
                          "[\\s\";]*(SHELL:)?(\\$<\\$<[\\w:,]+>:\\s*>)?[\\s\"]*\\)\\s*(#.*)?\\z",
         [SYNTAX_LISTS] = "\\A\\s*[\\w.\\[\\]\"']+(\\.(append|extend)\\([\\s,\\[\\]]*\\)|\\s*\\+=[\\s,\\[\\]]*)\\s*\\z",
     };
-    Span line = span_lines(span);
-    g_autoptr(GString) rest = g_string_new_len(span.script->bytes + line.start, (gssize)(span.start - line.start));
-    g_string_append_len(rest, span.script->bytes + span.end, (gssize)(MAX(line.end, span.end) - span.end));
-    return span.script->path && regex_finds(remains[span.script->syntax], rest->str);
+    g_autofree char *rest = rest_of_lines(span);
+    return span.script->path && regex_finds(remains[span.script->syntax], rest);
 }
 
 static Span with_break_before(Span span, gsize limit)
@@ -180,6 +187,49 @@ static gboolean is_removal(const Edit *edit)
     return !*edit->text && edit->span.end > edit->span.start;
 }
 
+/* The variable that a removal leaves empty, if its makefile only sets it there and expands it in plain words. */
+static char *emptied_variable(const Edit *edit)
+{
+    const Script *script = edit->span.script;
+    if (!is_removal(edit) || !script->path || script->syntax != SYNTAX_MAKE ||
+        script->bytes[edit->span.end - 1] == '\n')
+        return NULL;
+    g_autofree char *rest = rest_of_lines(edit->span);
+    g_autofree char *name = regex_capture("\\A(\\w+)\\s*:?=\\s*(?:#.*)?\\z", rest);
+    if (!name || regex_finds("^ *-?include\\b", script->bytes))
+        return NULL;
+    g_autofree char *mention = g_strdup_printf("\\b(%s)\\b", name);
+    g_autofree char *plain_use = g_strdup_printf("(?:^ *(?:else +)?if.*(*SKIP)(*FAIL)|(?<![,(])(\\$[({]%s[)}]))", name);
+    g_autoptr(GPtrArray) mentions = regex_capture_all(mention, script->bytes);
+    g_autoptr(GPtrArray) uses = regex_capture_all(plain_use, script->bytes);
+    return uses->len && mentions->len == uses->len + 1 ? g_steal_pointer(&name) : NULL;
+}
+
+/* Such a variable goes. So do its uses, unless it is one that people expect to set themselves. */
+static void settle_emptied_variables(GPtrArray *list)
+{
+    for (guint i = 0; i < list->len; i++) {
+        Edit *edit = list->pdata[i];
+        g_autofree char *name = emptied_variable(edit);
+        if (!name)
+            continue;
+        const Script *script = edit->span.script;
+        edit->span = settle_whole_lines(edit->span);
+        if (regex_finds("\\A(?:(?:LD)?LIBS|(?:LD|C|CXX|CPP|F|NVCC)_?FLAGS)\\z", name))
+            continue;
+        g_autofree char *pattern = g_strdup_printf("\\$[({]%s[)}]", name);
+        g_autoptr(Regex) use = regex_new(pattern, NULL);
+        for (gsize at = 0; regex_match_from(use, script->bytes, script->size, at); at = regex_end(use)) {
+            Span span = { script, regex_start(use), regex_end(use) };
+            gboolean is_word = span.start && strchr(" \t=", script->bytes[span.start - 1]) &&
+                               strchr(" \t\r\n", script->bytes[span.end]);
+            Edit removal = { is_word ? with_separator(span) : span, g_strdup(""), EDIT_PLAIN };
+            g_ptr_array_add(list, g_memdup2(&removal, sizeof removal));
+        }
+    }
+    g_ptr_array_sort(list, by_place);
+}
+
 /* Lines that go side by side are one removal, which leaves no empty condition and no two blank lines. */
 static void settle_removed_lines(GPtrArray *list)
 {
@@ -223,6 +273,7 @@ static void settle_overlaps(GPtrArray *list)
 void settle_edits(GPtrArray *list)
 {
     settle_removals(list);
+    settle_emptied_variables(list);
     settle_overlaps(list);
     settle_removed_lines(list);
 }
