@@ -8,6 +8,7 @@ from projects import Project
 
 MAKEFILE = ("NVCCFLAGS = -arch=sm_90\nOBJECTS = {objects}\napp: $(OBJECTS)\n\tnvcc $(NVCCFLAGS) $^ -o $@\n"
             "%.o: %.cu\n\tnvcc $(NVCCFLAGS) -c $<\n%.o: %.cpp\n\tg++ -O2 -c $<\n")
+LACKS_A_LIBRARY = "#include <cuda.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); return cuInit(0); }\n"
 
 
 def built(count, files):
@@ -29,17 +30,22 @@ def fix(project):
     return seconds, sorted(set(re.findall(r'"(main\.cu|twice\.cu|part\d+\.cpp)"', "\n".join(compilers))))
 
 
+def cost_of_fix(count):
+    with built(count, {"main.cu": LACKS_A_LIBRARY}) as project:
+        return kit.cost(lambda: project.check(f"{harness.CULPRIT} fix --arch sm_90 make; test $? = 1"))
+
+
 def measure():
     kit.require("nvcc")
     kit.require("strace")
     count = kit.scaled(200)
-    main = "#include <cuda.h>\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); return cuInit(0); }\n"
-    with built(count, {"main.cu": main}) as project:
+    with built(count, {"main.cu": LACKS_A_LIBRARY}) as project:
         seconds, compiles = fix(project)
         project.check(f"{harness.CULPRIT} fix --apply make")
         link = kit.median_seconds(lambda: project.check("rm app && make"))
         yield kit.Ratio(f"culprit fix, a link's fault among {count} sources / that link", seconds, link, must=5, aim=3)
         yield kit.Check("it compiles nothing", not compiles, f"{len(compiles)} sources")
+    yield from kit.growth("culprit fix, built sources", 20, cost_of_fix)
     pair = {"main.cu": "__device__ int twice(int);\n__global__ void k(int *p) { *p = twice(*p); }\nint main() { k<<<1, 1>>>(0); }\n",
             "twice.cu": "__device__ int twice(int x) { return 2 * x; }\n"}
     with built(count, pair) as project:
@@ -54,3 +60,5 @@ def measure():
         seconds = kit.seconds(lambda: builds.append(project.submit(server, build="make")))
         project.apply(server, builds[0])
         yield kit.Ratio("a port of 20 faults in 10 files / one clean build", seconds, kit.seconds(lambda: project.check("make")), must=3, aim=1.5)
+        trials = len(builds[0]["verdict"]["trials"])
+        yield kit.Check("it takes at most 8 trials", trials <= 8, f"{trials} trials")

@@ -1,13 +1,10 @@
 """From an uploaded log to its verdict: a long log against grep, a short one against buildlog-consultant, and growth."""
-import contextlib
 import json
 import os
 import random
-import re
 import statistics
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -78,41 +75,6 @@ def grep_seconds(log: Path) -> float:
     return kit.median_seconds(lambda: run("grep", "-c", "-i", "-E", "error|undefined", log))
 
 
-def descendants(pid: int) -> Iterator[int]:
-    yield pid
-    with contextlib.suppress(OSError):
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in listing.read_text().split():
-                yield from descendants(int(child))
-
-
-class MemoryWatch:
-    """The highest resident memory that the server, its workers or their analysts have had, sampled ten times a second."""
-
-    def __init__(self, server: harness.Server) -> None:
-        self.peak = 0
-        self.pid = server.process.pid
-        self.done = threading.Event()
-        self.thread = threading.Thread(target=self.watch)
-
-    def watch(self) -> None:
-        while True:
-            for pid in descendants(self.pid):
-                with contextlib.suppress(OSError):
-                    if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
-                        self.peak = max(self.peak, int(found[1]) * 1024)
-            if self.done.wait(0.1):
-                return
-
-    def __enter__(self) -> "MemoryWatch":
-        self.thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.done.set()
-        self.thread.join()
-
-
 def short_log(server: harness.Server, folder: Path) -> kit.Result:
     try:
         consultant = kit.require("analyse-build-log")
@@ -130,7 +92,7 @@ def growth(server: harness.Server, folder: Path) -> Iterator[kit.Result]:
     """The sizes take turns, so that a slow minute falls on both. Each warms up anew: a run pays for the one before."""
     logs = [write_log(folder / f"{size}.log", kit.scaled(size * MEGABYTE)) for size in (100, 1000)]
     os.sync()
-    with MemoryWatch(server) as memory:
+    with kit.MemoryWatch() as memory:
         turns = [[to_verdict(server, log, runs=3) for log in logs] for _ in range(1 if kit.SMALL else 3)]
     usual, tenfold = map(statistics.median, zip(*turns))
     yield kit.Ratio("1 GB log / 100 MB log", tenfold, usual, must=10)

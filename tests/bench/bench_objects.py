@@ -1,7 +1,6 @@
 """From uploaded objects to `linked`, against one plain nvcc link; and how that grows with the number of objects."""
 import json
 import statistics
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -50,43 +49,10 @@ def many_objects(count: int) -> bytes:
         return project.tarball()
 
 
-def family_of(pid: int) -> Iterator[int]:
-    yield pid
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in children.read_text().split():
-            yield from family_of(int(child))
-
-
-def peak_kilobytes(server_pid: int) -> int:
-    """The most memory that any of our own processes under the server has held."""
-    peak = 0
-    try:
-        for pid in family_of(server_pid):
-            status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-            if "culprit" in status["Name"] or "exe" in status["Name"]:
-                peak = max(peak, int(status.get("VmHWM", "0").split()[0]))
-    except OSError:
-        pass  # it ended meanwhile
-    return peak
-
-
-def time_and_memory(count: int) -> tuple[float, int]:
+def cost_of_objects(count: int) -> kit.Cost:
     files = {"objects.tar.gz": many_objects(count)}
-    peaks = [0]
-    done = threading.Event()
     with harness.Server() as server:
-        def watch() -> None:
-            while not done.wait(0.05):
-                peaks.append(peak_kilobytes(server.process.pid))
-
-        watcher = threading.Thread(target=watch)
-        watcher.start()
-        try:
-            seconds = kit.median_seconds(lambda: relink(server, files, f"g++ *.o {RUNTIME} -o app"), runs=3)
-        finally:
-            done.set()
-            watcher.join()
-    return seconds, max(peaks)
+        return kit.cost(lambda: relink(server, files, f"g++ *.o {RUNTIME} -o app"))
 
 
 def measure() -> Iterator[kit.Result]:
@@ -98,6 +64,4 @@ def measure() -> Iterator[kit.Result]:
     ours, plain = zip(*times)
     yield kit.Ratio("objects, median / one nvcc link", statistics.median(ours), statistics.median(plain), must=1.5, aim=1)
 
-    few, many = time_and_memory(kit.scaled(200)), time_and_memory(kit.scaled(2000))
-    yield kit.Ratio("2,000 objects / 200 objects, time", many[0], few[0], must=10)
-    yield kit.Ratio("2,000 objects / 200 objects, memory", many[1] / 1024, few[1] / 1024, must=10, unit="MB")
+    yield from kit.growth("objects", 200, cost_of_objects)

@@ -1,6 +1,5 @@
 """A project from upload to `linked`, against what a person who knew the fix would wait."""
 import json
-import statistics
 from collections.abc import Iterator
 from typing import Any
 
@@ -43,6 +42,20 @@ def wide_project(sources: int) -> projects.Project:
     return projects.Project(files)
 
 
+def old_project(sources: int) -> projects.Project:
+    """Each source uses two things that the toolkit has dropped."""
+    files = {f"part{i}.c": f"#include <cuda_runtime.h>\nint part{i}(struct cudaDeviceProp *device)\n"
+                           "{\n    cudaThreadSynchronize();\n    return device->clockRate;\n}\n" for i in range(sources)}
+    files["main.c"] = "int main(void) { return 0; }\n"
+    files["Makefile"] = "app: $(patsubst %.c,%.o,$(wildcard *.c))\n\tnvcc $^ -o $@\nCFLAGS = -I/usr/local/cuda/include\n"
+    return projects.Project(files)
+
+
+def cost_of(project: projects.Project) -> kit.Cost:
+    with project, harness.Server() as server:
+        return kit.cost(lambda: to_linked(server, project, "make"))
+
+
 def measure() -> Iterator[kit.Result]:
     kit.require("nvcc")
     with harness.Server() as server:
@@ -53,9 +66,5 @@ def measure() -> Iterator[kit.Result]:
                 pairs.append((to_linked(server, project, case["build"]), by_hand(name)))
         ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
         yield kit.Ratio(f"sources, median of {len(pairs)} / failing + fixed build", ours, theirs, must=0.7, aim=0.5)
-
-        times = []
-        for sources in (20, 200):
-            with wide_project(sources) as project:
-                times.append(statistics.median(to_linked(server, project, "make") for _ in range(3)))
-        yield kit.Ratio("a project of 200 sources / one of 20", times[1], times[0], must=10)
+    yield from kit.growth("a project's sources", 20, lambda sources: cost_of(wide_project(sources)))
+    yield from kit.growth("sources to port", 20, lambda sources: cost_of(old_project(sources)))

@@ -9,12 +9,16 @@ A module is tests/bench/bench_NAME.py, with a generator `measure()` that yields 
 
 It runs at the root of the checkout, and can import tests/api's `harness`.
 """
+import contextlib
 import os
+import re
 import shutil
 import statistics
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 SMALL = os.environ.get("SMALL", "") not in ("", "0")
 
@@ -84,6 +88,61 @@ def median_seconds(action: Callable[[], object], runs: int = 5) -> float:
 def scaled(size: int) -> int:
     """`size`, or a fiftieth of it under `make bench SMALL=1`, which tries the bench itself."""
     return max(1, size // 50) if SMALL else size
+
+
+def descendants(pid: int) -> Iterator[int]:
+    yield pid
+    with contextlib.suppress(OSError):
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in listing.read_text().split():
+                yield from descendants(int(child))
+
+
+class MemoryWatch:
+    """The most bytes that one of culprit's processes under this one has held, sampled 20 times a second."""
+
+    def __init__(self) -> None:
+        self.peak = 0
+        self.done = threading.Event()
+        self.thread = threading.Thread(target=self.watch)
+
+    def watch(self) -> None:
+        while True:
+            for pid in descendants(os.getpid()):
+                with contextlib.suppress(OSError):
+                    status = Path(f"/proc/{pid}/status").read_text()
+                    if found := re.match(r"Name:\s*(?:culprit|exe).*VmHWM:\s*(\d+)", status, re.DOTALL):
+                        self.peak = max(self.peak, int(found[1]) * 1024)
+            if self.done.wait(0.05):
+                return
+
+    def __enter__(self) -> "MemoryWatch":
+        self.thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.done.set()
+        self.thread.join()
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def cost(action: Callable[[], object]) -> Cost:
+    with MemoryWatch() as memory:
+        taken = median_seconds(action, runs=3)
+    return Cost(taken, memory.peak / 1e6)
+
+
+def growth(what: str, usual: int, cost_at: Callable[[int], Cost]) -> Iterator[Ratio]:
+    """Neither time nor memory may grow faster than the input. A peak lasts, so each size needs a server of its own."""
+    few, many = cost_at(scaled(usual)), cost_at(scaled(10 * usual))
+    name = f"{what}, {10 * usual:,} / {usual:,}"
+    yield Ratio(f"{name}: time", many.seconds, few.seconds, must=10)
+    yield Ratio(f"{name}: memory", many.megabytes, few.megabytes, must=10, unit="MB")
 
 
 def require(program: str) -> str:
