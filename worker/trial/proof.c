@@ -80,7 +80,8 @@ static gboolean does_the_work(const Attempt *failing, const Attempt *attempt)
     EACH (const char, source, failed ? failed->sources : NULL)
         if (folder_has(failing->draft->upload, source) && !evidence_compile_of(attempt->evidence, source))
             return FALSE;
-    return !failed || !failed->links || any_link(attempt->evidence);
+    /* A compile looks like a link where a flag without a value took its -c. */
+    return !failed || !failed->links || command_has(failed, "-c") || any_link(attempt->evidence);
 }
 
 gboolean proof_links(const Attempt *failing, const Attempt *attempt)

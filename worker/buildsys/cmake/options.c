@@ -194,7 +194,7 @@ static gboolean change_written_flag(const Target *target, const Flag *flag, cons
     if (unset)
         return project_add_early_line(
             target, writer_format(target->writer, "if(NOT %s)\n    set(%s %s)\nendif()", unset, unset, value));
-    return removes ? edits_remove_words(edits, span) : edits_replace_words(edits, span, change->replacement);
+    return removes ? edits_remove_words(edits, span) : flag_replace(edits, flag, span, change->replacement);
 }
 
 static gboolean change_definition(const Target *target, const Change *change)

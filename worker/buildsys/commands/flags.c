@@ -274,7 +274,7 @@ static gboolean set_default_arch(Edits *edits, const Flag *flag, const Change *c
 {
     g_autofree char *value = NULL;
     g_autofree char *unset = flag_unset_arch_variable(flag, change, &value);
-    const Script *script = flag_place(flag).script;
+    const Script *script = flag_meant_place(flag).script;
     if (!unset || !script || script->syntax != SYNTAX_MAKE)
         return FALSE;
     g_autofree char *line = g_strdup_printf("%s ?= %s", unset, value);
@@ -301,6 +301,8 @@ gboolean write_changed_flag(const Site *site, const Change *change)
             written |= site_remove(site, flag, kept);
         else if (set_default_arch(edits, flag, change))
             written = TRUE;
+        else if (flag_swallows(flag))
+            written |= flag_replace(edits, flag, span, change->replacement);
         else if (kept && is_in_makefile(site) && filter_out(site, site_place(site, flag), flag->text))
             written |= edits_add_words_after(edits, site_place(site, flag), change->replacement);
         else if (!span_equal(span, place_listed(flag->first, flag->last)))

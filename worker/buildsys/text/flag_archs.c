@@ -4,6 +4,7 @@
 #include "worker/buildsys/text/flag_list.h"
 
 #include "common/regex.h"
+#include "worker/model/tools/spelling.h"
 
 #define ARCH_FLAGS " -arch --gpu-architecture "
 #define CODE_FLAGS " -code --gpu-code "
@@ -27,14 +28,29 @@ gboolean flag_names_arch(const Flag *flag)
            (flag->text[0] == '-' && strstr(flag->text, "=sm_"));
 }
 
+gboolean flag_swallows(const Flag *flag)
+{
+    return flag_names_arch(flag) && regex_finds(SWALLOWED_WORD, flag->text);
+}
+
+Span flag_meant_place(const Flag *flag)
+{
+    return place_listed(flag->first, flag_swallows(flag) ? flag->first : flag->last);
+}
+
+gboolean flag_replace(Edits *edits, const Flag *flag, Span span, const char *words)
+{
+    g_autofree char *written = span.script ? span_text(span) : NULL;
+    return (!flag_swallows(flag) || g_strcmp0(written, flag->text) == 0) && edits_replace_words(edits, span, words);
+}
+
 char *flag_unset_arch_variable(const Flag *flag, const Change *change, char **value)
 {
-    Span span = place_listed(flag->first, flag->last);
-    if (!span.script || !flag_names_arch(flag) || !regex_finds("[_=]\\z", flag->text))
+    Span span = flag_meant_place(flag);
+    if (!span.script || !flag_names_arch(flag) || !(flag_swallows(flag) || regex_finds("[_=]\\z", flag->text)))
         return NULL;
-    *value =
-        regex_capture(g_str_has_suffix(flag->text, "_") ? "_(\\d+)\\z" : "\\A-arch=(\\w+)\\z", change->replacement);
-    g_autofree char *name = regex_capture("\\A\\$[({](\\w+)[)}]", span.script->bytes + span.end);
+    *value = regex_capture(g_str_has_suffix(flag->text, "_") ? "_(\\d+)\\z" : "\\A-arch=(\\w+)", change->replacement);
+    g_autofree char *name = regex_capture("\\A *\\$[({](\\w+)[)}]", span.script->bytes + span.end);
     g_autofree char *setting = name ? g_strdup_printf("\\b%s *[:?+]*=|(?i:set) *\\( *%s\\b", name, name) : NULL;
     return name && *value && !regex_finds(setting, span.script->bytes) ? g_steal_pointer(&name) : NULL;
 }

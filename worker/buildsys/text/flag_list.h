@@ -32,3 +32,9 @@ gboolean flags_add_arch(Edits *edits, const GPtrArray *flags, gboolean bare, con
  * gets what it must hold for the Change. NULL if there is none. */
 char *flag_unset_arch_variable(const Flag *flag, const Change *change, char **value);
 gboolean flag_names_arch(const Flag *flag);
+/* TRUE for an architecture's flag that lacks its value, and took the next word for it. */
+gboolean flag_swallows(const Flag *flag);
+/* Where it is written, without such a word. */
+Span flag_meant_place(const Flag *flag);
+/* Writes `words` over the flag at `span`; FALSE where that would take a variable before such a word along. */
+gboolean flag_replace(Edits *edits, const Flag *flag, Span span, const char *words);

@@ -3,6 +3,9 @@
 
 #include "worker/model/fix/change.h"
 
+/* Captures the flag or the file that "-arch $(UNSET) -c" takes for its value. */
+#define SWALLOWED_WORD "\\A\\S+ (-\\S+|\\S+\\.[a-z]+)\\z"
+
 /* The flags that turn on CHANGE_RELOCATABLE, CHANGE_PIC or CHANGE_DEVICE_LTO for this command; NULL if unknown. */
 const char *spelling_setting(ChangeKind kind, const Command *command);
 /* The flags that build for one architecture, in the form that this command already uses. */

@@ -140,8 +140,11 @@ static void propose_for_nvcc(const Evidence *evidence, const Command *command, c
         g_ptr_array_extend_and_steal(remedy_change(remedy, CHANGE_FORWARD_FLAGS, command, NULL)->words,
                                      command_flags_matching(command, HOST_FLAG));
     }
-    if (regex_finds("^--?(arch|gpu-architecture|gencode|generate-code|code)\\b", flag) && evidence->arch)
-        propose_replacing(command, flag, spelling_arch(command, evidence->arch), remedies);
+    if (!regex_finds("^--?(arch|gpu-architecture|gencode|generate-code|code)\\b", flag) || !evidence->arch)
+        return;
+    g_autofree char *arch = spelling_arch(command, evidence->arch);
+    g_autofree char *swallowed = regex_capture(SWALLOWED_WORD, flag);
+    propose_replacing(command, flag, g_strjoin(" ", arch, swallowed, NULL), remedies);
 }
 
 static void propose_removing(const Command *command, const GPtrArray *flags, GPtrArray *remedies)
@@ -218,6 +221,9 @@ static const struct {
     { "static-global-template-stub", "-static-global-template-stub=false" },
     /* GCC 10 began to refuse what MPI's old Fortran interface does. */
     { "(?:Type|Rank) mismatch between actual argument", "-fallow-argument-mismatch" },
+    /* Old copies of these test frameworks need a constant SIGSTKSZ, which glibc 2.34 no longer has. */
+    { "\\bcatch\\w*\\.[ch]pp\\W.*const(?:ant|expr)", "-DCATCH_CONFIG_NO_POSIX_SIGNALS" },
+    { "\\bdoctest\\.h\\W.*const(?:ant|expr)", "-DDOCTEST_CONFIG_NO_POSIX_SIGNALS" },
     { "-fallow-invalid-boz|BOZ literal", "-fallow-invalid-boz" },
 };
 
