@@ -107,6 +107,14 @@ class OnCopies(OnAnOverlay):
 
 class Contract(Base):
     @projects.needs_nvcc
+    def test_a_variable_for_the_toolkits_version_gets_the_installed_one(self):
+        stem, dash, version = os.path.realpath("/usr/local/cuda").rpartition("-")
+        if not dash:
+            self.skipTest("the toolkit's folder names no version")
+        project = self.project({"main.c": "#include <cuda.h>\n", "Makefile": f"KIT = 7.0\nCFLAGS = -I{stem}-$(KIT)/include\nmain.o:\n"})
+        self.assertIn(f"-KIT = 7.0\n+KIT = {version}\n", self.fix(project, "make", 1)["verdict"]["fix"]["patch"])
+
+    @projects.needs_nvcc
     def test_a_program_that_is_linked_above_the_project_is_mended(self):
         project = self.project({"main.cu": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); cudaThreadSynchronize(); }\n",
                                 "Makefile": "../app: main.o\n\tnvcc -arch=sm_90 $< -o $@\nmain.o: main.cu\n\tnvcc -arch=sm_90 -c $<\n"})

@@ -48,6 +48,24 @@ class Patches(unittest.TestCase):
         files = {"main.c": '#include "/usr/local/cuda-9.9/include/cuda.h"\nint main(void) { return 0; }\n'}
         self.mend(files, "cc main.c", ["toolkit-incomplete"], ['#include "/usr/local/cuda/include/cuda.h"'])
 
+    @projects.needs_nvcc
+    def test_a_toolkits_path_is_corrected_though_its_first_slash_is_written_elsewhere(self):
+        files = {"main.c": "#include <cuda.h>\n", "build.sh": "KIT='usr/local/cuda-9.9'\ncc -I/$KIT/include -c main.c\n"}
+        self.mend(files, "sh build.sh", ["toolkit-incomplete"], ["KIT='usr/local/cuda'"])
+
+    @projects.needs_nvcc
+    def test_an_architecture_flag_that_swallows_the_next_word_gets_a_value(self):
+        for flags, added in ("-O2 -arch $(GPU)", "GPU ?= sm_90"), ("-O2", "\tnvcc $(FLAGS) -arch=sm_90 -c $<"):
+            with self.subTest(flags):
+                recipe = "nvcc $(FLAGS) -c $<" if "GPU" in flags else "nvcc $(FLAGS) -arch -c $<"
+                files = {"k.cu": "__global__ void k() {}\n", "Makefile": f"FLAGS = {flags}\nk.o: k.cu\n\t{recipe}\n"}
+                self.mend(files, "make", ["bad-flag"], [added])
+
+    def test_an_old_test_framework_is_spared_its_signal_stack(self):
+        files = {"catch.hpp": "#include <signal.h>\n#ifndef CATCH_CONFIG_NO_POSIX_SIGNALS\nconstexpr long size = MINSIGSTKSZ;\n#endif\n",
+                 "check.cpp": '#include "catch.hpp"\n', "Makefile": "CXXFLAGS = -O2\ncheck.o:\n"}
+        self.mend(files, "make", ["not-gpu-related"], ["CXXFLAGS = -O2 -DCATCH_CONFIG_NO_POSIX_SIGNALS"])
+
     @unittest.skipUnless(shutil.which("gfortran"), "gfortran is not installed")
     def test_calls_that_a_newer_gfortran_refuses_are_allowed_again(self):
         files = {"main.f90": "call send(1)\ncall send(1.0)\nend\n", "Makefile": "FFLAGS = -O2\nmain.o: main.f90\n\tgfortran $(FFLAGS) -c $<\n"}

@@ -7,7 +7,7 @@
 
 /* Everything that the toolkit or the framework has dropped, in one remedy. */
 Proposer port_dropped;
-Proposer port_ptx_version;
+Proposer port_ptx_version, port_guarded_definition;
 Proposer port_missing_includes, port_opencv_names;
 Proposer port_copied_headers;
 Proposer port_objects_to_global_memory;

@@ -48,7 +48,7 @@ static void add_references(Port *port, const ReferenceType *type)
     for (guint at = type->names; at < type->end; at += 2) {
         Reference *reference = g_new0(Reference, 1);
         *reference = (Reference){ type, within, token_text(type->file, at), NULL };
-        const char *suffix = within ? "" : regex_finds("[a-z][A-Z]", reference->name) ? "Binding" : "_binding";
+        const char *suffix = within ? "" : regex_finds("\\A[^_]*[a-z][A-Z]", reference->name) ? "Binding" : "_binding";
         reference->binding = type->texel || within ? g_strconcat(reference->name, suffix, NULL) : NULL;
         g_ptr_array_add(port->references, reference);
         if (type->role == ROLE_EXTERN)

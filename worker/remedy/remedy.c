@@ -115,6 +115,7 @@ static const Row rows[] = {
     { CAUSE_TOOLKIT_MISMATCH, .rescue = rescue_newer_ptx },
     { CAUSE_WARNING_AS_ERROR, .propose = flags_spare_warnings, .sure = TRUE },
     { ANY_CAUSE, -2, .propose = toolkit_installed_compiler, .sure = TRUE },
+    { ANY_CAUSE, -2, .propose = port_guarded_definition, .sure = TRUE },
     { ANY_CAUSE, -2, .propose = port_copied_headers, .sure = TRUE },
     { ANY_CAUSE, -2, .propose = settings_output_folder, .sure = TRUE },
     { ANY_CAUSE, -2, .propose = flags_find_opencv, .sure = TRUE },

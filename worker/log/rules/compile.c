@@ -112,6 +112,18 @@ const Rule compile_rules[] = {
                    "|(?i:must be compiled (?:with|by) nvcc|requires a CUDA compiler))",
          "compiled-as-host", COMPILE_ERROR),
 
+    RULE("constant value|'altStackMem'|sysconf(int)",
+         ERROR_TAG
+         "(?:expression must have a constant value.*SIGSTKSZ|size of array 'altStackMem'|call to .*sysconf\\(int\\))",
+         "not-gpu-related", COMPILE_ERROR,
+         .gloss = "the code needs `SIGSTKSZ` to be a constant, and since glibc 2.34 it is none\n"
+                  "Update the library that uses it. An old Catch also builds with `-DCATCH_CONFIG_NO_POSIX_SIGNALS`, "
+                  "and an old doctest with `-DDOCTEST_CONFIG_NO_POSIX_SIGNALS`."),
+    RULE("stub.c", "cudafe1\\.stub\\.c:[\\d:]+ error: '(?<symbol>(?!_|unnamed)\\w+)' was not declared in this scope",
+         "unsupported-in-device-code toolchain-bug", COMPILE_ERROR,
+         .gloss = "nvcc's pass for the device sees {symbol}, but its pass for the host does not\n"
+                  "Look for an `#if` on `__CUDA_ARCH__` around the kernel, and move it inside the kernel's body: the "
+                  "host's pass does not define that macro."),
     RULE("\"atomicAdd|\"__shfl|cannot overload",
          "function \"(?<symbol>atomicAdd|__shfl\\w*)[^\"]*\" has already been defined|cannot overload .*"
          "(?<symbol>atomicAdd)",

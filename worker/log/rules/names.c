@@ -272,7 +272,7 @@ static const NameRule name_rules[] = {
       "^(?:__(?:reduce_\\w+_sync|match_\\w+_sync|dp[24]a\\w*|ldg|nanosleep|funnelshift\\w+"
       "|h(?:add|sub|mul|div|fma|neg|max|min|abs|[gl][te]|eq|ne)2?\\w*|\\w*bfloat16\\w*|\\w*half2\\w*"
       "|cluster\\w+|pipeline_\\w+|shfl_\\w*sync)|h2?(?:exp|log|sqrt|rsqrt|sin|cos|rcp)\\w*"
-      "|atomic[A-Z]\\w+|wmma|nvcuda)$",
+      "|atomic[A-Z][a-zA-Z]+(?:_block|_system)?|wmma|nvcuda)$",
       "arch-too-low toolkit-mismatch", NULL },
     { KIND(COMPILE_ERROR), "^(?:(?:thread|block)Idx|(?:block|grid)Dim|__syncthreads|__(?:global|device|shared)__)$",
       "compiled-as-host not-gpu-related", NULL },

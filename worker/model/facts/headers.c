@@ -98,6 +98,9 @@ char *header_wanted(const Message *message)
     if (!message || message->kind != MESSAGE_COMPILE_ERROR || !message->symbol ||
         !regex_finds(UNKNOWN_NAME, message->text))
         return NULL;
+    /* nvcc writes its stubs itself. */
+    if (strstr(message->text, "cudafe1.stub.c"))
+        return NULL;
     g_autofree char *scope = regex_capture("(?|namespace [\"']([\\w:]+)|member of '([\\w:]+)|'(std)::)", message->text);
     const char *name = message->symbol + (g_str_has_prefix(message->symbol, "std::") ? strlen("std::") : 0);
     for (gsize i = 0; i < G_N_ELEMENTS(declarers); i++) {

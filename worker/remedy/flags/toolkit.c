@@ -54,14 +54,14 @@ static char *missing_home(const Fault *fault)
     return NULL;
 }
 
-/* The folder as it is written, or with a variable for its version: /usr/local/cuda-$(CUDA_VERSION). */
+/* The folder after its first slash, which a variable's users may supply. Its version may be a variable too. */
 static Regex *spellings_of(const char *home)
 {
     g_autofree char *stem = regex_substitute("\\d[\\d.]*\\z", home, "");
-    g_autofree char *escaped = g_regex_escape_string(stem, -1);
+    g_autofree char *escaped = g_regex_escape_string(stem + 1, -1);
     g_autofree char *pattern =
-        g_strdup_printf(COMMENT_LINE "(?<![\\w)}/])(?:-[IL])?\\K%s(?:\\Q%s\\E|\\$[({]\\w+[)}])(?![\\w.-])", escaped,
-                        home + strlen(stem));
+        g_strdup_printf(COMMENT_LINE "(?:(?<![\\w)}/])(?:-[IL])?/|=['\"]?)\\K%s(?:\\Q%s\\E|\\$[({]\\w+[)}])(?![\\w.-])",
+                        escaped, home + strlen(stem));
     return regex_new(pattern, NULL);
 }
 
@@ -106,6 +106,21 @@ static void propose_default_home(const Fault *fault)
     }
 }
 
+/* cuda-$(CUDA_VERSION): the project's own setting gets the version that is installed beside the missing one. */
+static void propose_installed_version(const Fault *fault, const char *home)
+{
+    const char *root = fault->evidence->toolkit->root;
+    g_auto(GStrv) old = regex_capture_groups("\\A(.*?)(\\d[\\d.]*)\\z", home);
+    if (!old || !g_str_has_prefix(root, old[1]))
+        return;
+    g_autofree char *pattern = g_strdup_printf(
+        "^(?:export +)?(\\w+) *[:?]?= *['\"]?\\K\\Q%s\\E(?![\\w.])(?=(?s).*\\Q%s\\E\\$[({]\\1[)}])", old[2], old[1]);
+    const char *version = root + strlen(old[1]);
+    Remedy *remedy = replace_in(fault, fault_build_files(fault->evidence), regex_new(pattern, NULL), version);
+    if (remedy)
+        text_take(&remedy->title, g_strdup_printf("Use the toolkit in %s", root));
+}
+
 static void propose_usual_home(const Fault *fault, const char *home)
 {
     const Evidence *evidence = fault->evidence;
@@ -115,7 +130,7 @@ static void propose_usual_home(const Fault *fault, const char *home)
     EACH (const SourceFile, file, sources)
         if (strstr(file->text, home))
             strings_add_once(paths, file->path);
-    Remedy *remedy = replace_in(fault, paths, spellings_of(home), usual);
+    Remedy *remedy = replace_in(fault, paths, spellings_of(home), usual + 1);
     if (remedy)
         text_take(&remedy->title, g_strdup_printf("Use the toolkit in %s", usual));
     if (remedy && !evidence->environment)
@@ -233,6 +248,8 @@ void toolkit_find(const Fault *fault)
     if (!fault->evidence->toolkit || !message)
         return;
     g_autofree char *home = missing_home(fault);
+    if (home && fault->evidence->environment)
+        propose_installed_version(fault, home);
     if (home)
         propose_usual_home(fault, home);
     else if (fault->evidence->upload)
