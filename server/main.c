@@ -1,5 +1,4 @@
 #include <signal.h>
-#include <sodium.h>
 #include <stdio.h>
 
 #include "server/commands.h"
@@ -13,8 +12,6 @@ int main(int argc, char **argv)
         return 0;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (result == OPTIONS_PARSED && sodium_init() < 0)
-        g_set_error_literal(&error, CULPRIT_ERROR, CULPRIT_ERROR_FAILED, "libsodium cannot start");
     if (!error && commands_run(settings, argv + 1, &error))
         return 0;
     fprintf(stderr, "culprit-server: %s\n", error->message);

@@ -1,13 +1,17 @@
+/* libsodium only hashes here, which needs no sodium_init. That would pick its AVX2 BLAKE2b, which on recent AMD
+ * processors takes twice as long as the plain one. */
 #include "server/secret.h"
 
 #include <sodium.h>
 #include <string.h>
+#include <sys/random.h>
 
 char *secret_new(gsize length)
 {
     static const char alphabet[] = "0123456789abcdefghjkmnpqrstvwxyz";
     char *secret = g_malloc0(length + 1);
-    randombytes_buf(secret, length);
+    if (getentropy(secret, length) != 0)
+        g_error("the kernel gives no random bytes");
     for (gsize i = 0; i < length; i++)
         secret[i] = alphabet[(guchar)secret[i] % 32];
     return secret;
