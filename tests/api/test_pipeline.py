@@ -62,7 +62,8 @@ class Pipeline(unittest.TestCase):
     def test_a_link_only_fix_compiles_nothing_again(self):
         # The time of each real compile of main.c ends up in its object, and the link prints it.
         files = {**MISORDERED, "main.c": SOURCES["main.c"] + 'const char *made = "made " __TIME__;\n'}
-        line = "make main.o && sleep 1.1 && grep -ao 'made [0-9:]*' main.o && make"
+        # A source that is written just before its compile, as CMake does, has not changed during it.
+        line = "touch main.c && test -f main.c && echo >> main.c && gcc -c main.c && sleep 1.1 && grep -ao 'made [0-9:]*' main.o && make"
         build = self.project(files).submit(self.server, build=line)
         first = self.server.get(f"/api/v1/builds/{build['id']}/log?wait=60").expect(200).text
         made = [line for line in build["verdict"]["trials"][-1]["output"].splitlines() if line.startswith("made ")]

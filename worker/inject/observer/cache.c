@@ -83,6 +83,12 @@ static bool changes_nothing(const char *variable)
     return false;
 }
 
+/* glibc has `stat` as a function only since 2.33. */
+static bool file_status(const char *path, struct stat *status)
+{
+    return syscall(SYS_newfstatat, AT_FDCWD, path, status, 0) == 0;
+}
+
 bool cache_find(CacheEntry *entry, char *const *argv)
 {
     char directory[PATH_MAX];
@@ -108,8 +114,13 @@ bool cache_find(CacheEntry *entry, char *const *argv)
     snprintf(entry->directory, sizeof entry->directory, "%s/" OBSERVER_CACHE "/%s", observer_home(), hex);
     snprintf(entry->trace, sizeof entry->trace, "%s/trace", entry->directory);
     entry->argv = argv;
-    clock_gettime(CLOCK_REALTIME_COARSE, &entry->start);
     mkdir(entry->directory, 0755);
+    /* The time as files get it, which is no clock's: since Linux 6.13 it lies between the coarse and the fine one. */
+    utimensat(AT_FDCWD, entry->directory, NULL, 0);
+    struct stat now;
+    if (!file_status(entry->directory, &now))
+        return false;
+    entry->start = now.st_ctim;
     return access(entry->directory, W_OK) == 0;
 }
 
@@ -223,8 +234,7 @@ static bool trace_is_whole(const CacheEntry *entry, const Buffer *trace, int sta
 static bool changed_meanwhile(const CacheEntry *entry, const char *path)
 {
     struct stat file;
-    /* glibc has `stat` as a function only since 2.33. */
-    return syscall(SYS_newfstatat, AT_FDCWD, path, &file, 0) == 0 && S_ISREG(file.st_mode) &&
+    return file_status(path, &file) && S_ISREG(file.st_mode) &&
            (file.st_ctim.tv_sec != entry->start.tv_sec ? file.st_ctim.tv_sec > entry->start.tv_sec
                                                        : file.st_ctim.tv_nsec > entry->start.tv_nsec);
 }
