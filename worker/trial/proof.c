@@ -49,7 +49,7 @@ static gboolean asks_for_arch(const Command *command, int arch)
 static gboolean passes_code_outside(const Command *link, int arch)
 {
     const char *output = command_output(link);
-    return output && (g_path_is_absolute(output) || g_str_has_prefix(output, "../")) && asks_for_arch(link, arch);
+    return output && g_path_is_absolute(output) && asks_for_arch(link, arch);
 }
 
 static gboolean holds_code_for_arch(const Evidence *evidence)
