@@ -51,7 +51,7 @@ static const char *language_of(const Command *command)
 {
     if (!command || command->tool == TOOL_NVCC || command->cuda)
         return "CUDA";
-    Language language = command->compiles ? path_language(command->sources->pdata[0]) : LANGUAGE_CXX;
+    Language language = command_language(command);
     return language == LANGUAGE_C ? "C" : language == LANGUAGE_FORTRAN ? "Fortran" : "CXX";
 }
 

@@ -57,9 +57,9 @@ static Span end_of_first_line(const Site *site, guint index, const Reference *va
 /* gcc and gfortran are one tool, but each has flags that the other refuses. */
 static gboolean take_the_same_flags(const Command *one, const Command *other)
 {
-    return one->tool == other->tool && (!one->compiles || !other->compiles ||
-                                        (path_language(one->sources->pdata[0]) == LANGUAGE_FORTRAN) ==
-                                            (path_language(other->sources->pdata[0]) == LANGUAGE_FORTRAN));
+    return one->tool == other->tool &&
+           (!one->compiles || !other->compiles ||
+            (command_language(one) == LANGUAGE_FORTRAN) == (command_language(other) == LANGUAGE_FORTRAN));
 }
 
 static gboolean reaches_other_tools(const Site *site, const Reference *variable, Span end)
@@ -98,7 +98,7 @@ static Span flags_variable(const Site *site)
 
 static const char *built_in_variable(const Command *command)
 {
-    Language language = command->compiles ? path_language(command->sources->pdata[0]) : LANGUAGE_NONE;
+    Language language = command_language(command);
     return language == LANGUAGE_NONE      ? "LDFLAGS"
            : language == LANGUAGE_C       ? "CFLAGS"
            : language == LANGUAGE_FORTRAN ? "FFLAGS"

@@ -147,6 +147,11 @@ const char *command_output(const Command *command)
     return command->outputs->len ? command->outputs->pdata[0] : NULL;
 }
 
+Language command_language(const Command *command)
+{
+    return command->compiles ? path_language(command->sources->pdata[0]) : LANGUAGE_NONE;
+}
+
 char *command_quote(const char *word)
 {
     const char *at = word;

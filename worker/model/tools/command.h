@@ -66,6 +66,8 @@ const char *command_find(const Command *command, const char *prefix);
 GPtrArray *command_flags_matching(const Command *command, const char *pattern);
 /* The first output, or NULL. */
 const char *command_output(const Command *command);
+/* Of the first source that it compiles; LANGUAGE_NONE if it compiles nothing. */
+Language command_language(const Command *command);
 /* TRUE if this argument is a flag whose value is the next argument: "-o", "-gencode". */
 gboolean command_takes_value(Tool tool, const char *flag);
 /* Quoted for a shell, only where needed. */

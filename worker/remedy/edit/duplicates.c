@@ -218,7 +218,7 @@ static gboolean are_tentative(const Evidence *evidence, const Lookup *lookup)
 
 static gboolean compiles_c(const Command *command)
 {
-    return command->compiles && command->tool != TOOL_NVCC && path_language(command->sources->pdata[0]) == LANGUAGE_C;
+    return command->tool != TOOL_NVCC && command_language(command) == LANGUAGE_C;
 }
 
 void mend_tentative_definitions(const Fault *fault)

@@ -63,7 +63,7 @@ void settings_pic(const Fault *fault)
 
 static gboolean compiles_with_new_abi(const Command *command)
 {
-    Language language = command->compiles ? path_language(command->sources->pdata[0]) : LANGUAGE_NONE;
+    Language language = command_language(command);
     return (language == LANGUAGE_CXX || language == LANGUAGE_CUDA) && !command_has(command, OLD_ABI);
 }
 
